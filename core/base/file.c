@@ -1,0 +1,124 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_with_errno(const char *path, cause *why) {
+    return FAIL(why, "%s: %s", path, strerror(errno));
+}
+
+const char *path_resolve(arena *owner, const char *directory, const char *path) {
+    if (path[0] == '/') return arena_copy(owner, path);
+    char current[PATH_MAX];
+    if (!directory) directory = getcwd(current, sizeof current) ? current : ".";
+    while (path[0] == '.' && path[1] == '/') path += 1 + strspn(path + 1, "/");
+    return arena_format(owner, "%s/%s", strcmp(directory, "/") ? directory : "", path);
+}
+
+const char *path_directory(arena *owner, const char *path) {
+    const char *absolute = path_resolve(owner, NULL, path);
+    return arena_copy_part(owner, absolute, size_max(strrchr(absolute, '/') - absolute, 1));
+}
+
+bool path_ends_with(const char *path, const char *suffix) {
+    size_t length = strlen(path), wanted = strlen(suffix);
+    return length >= wanted && strcmp(path + length - wanted, suffix) == 0;
+}
+
+const char *path_of_program(arena *owner) {
+    char path[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+    return arena_copy_part(owner, path, length > 0 ? (size_t)length : 0);
+}
+
+static const char *executable(arena *owner, const char *path) {
+    char real[PATH_MAX];
+    struct stat status;
+    bool found = access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return found && realpath(path, real) ? arena_copy(owner, real) : NULL;
+}
+
+const char *path_of_command(arena *owner, const char *command) {
+    if (strchr(command, '/')) return executable(owner, command);
+    const char *search = getenv("PATH");
+    char *rest = arena_copy(owner, search ? search : "/usr/bin:/bin");
+    for (const char *folder; (folder = strsep(&rest, ":"));) {
+        const char *path = arena_format(owner, "%s/%s", *folder ? folder : ".", command);
+        if ((path = executable(owner, path))) return path;
+    }
+    return NULL;
+}
+
+bool directory_make(const char *path, unsigned mode, cause *why) {
+    char partial[PATH_MAX];
+    size_t length = strlen(path);
+    if (length >= sizeof partial) return FAIL(why, "%s: %s", path, strerror(ENAMETOOLONG));
+    for (size_t end = 1; end <= length; end++) {
+        if (path[end] != '/' && path[end] != '\0') continue;
+        memcpy(partial, path, end);
+        partial[end] = '\0';
+        if (mkdir(partial, mode) != 0 && errno != EEXIST) return fail_with_errno(path, why);
+    }
+    struct stat status;
+    if (stat(path, &status) != 0) return fail_with_errno(path, why);
+    return S_ISDIR(status.st_mode) || FAIL(why, "%s: %s", path, strerror(ENOTDIR));
+}
+
+bool file_read(const char *path, size_t limit, text *contents, cause *why) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return fail_with_errno(path, why);
+    char block[16384];
+    size_t total = 0;
+    ssize_t count;
+    while ((count = read(descriptor, block, sizeof block)) > 0 && (total += count) <= limit)
+        text_add_bytes(contents, block, (size_t)count);
+    if (count < 0) fail_with_errno(path, why);
+    if (count > 0) cause_write(why, "%s: larger than the limit of %zu bytes", path, limit);
+    close(descriptor);
+    return count == 0;
+}
+
+bool file_write_all(int descriptor, const void *bytes, size_t count) {
+    for (const char *next = bytes; count > 0;) {
+        ssize_t written = write(descriptor, next, count);
+        if (written < 0 && errno == EINTR) continue;
+        if (written < 0) return false;
+        next += written;
+        count -= (size_t)written;
+    }
+    return true;
+}
+
+static bool write_parts(const char *path, int flags, const file_part *parts, size_t count) {
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0) return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = file_write_all(descriptor, parts[i].bytes, parts[i].count);
+    int saved = errno;
+    if (close(descriptor) != 0) return false;
+    errno = saved;
+    return ok;
+}
+
+bool file_replace(const char *path, const file_part *parts, size_t count, cause *why) {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_parts(path, 0, parts, count) || fail_with_errno(path, why);
+
+    char real[PATH_MAX], temporary[PATH_MAX + 32];
+    const char *target = realpath(path, real) ? real : path; /* a link stays a link */
+    snprintf(temporary, sizeof temporary, "%s.%d.part", target, (int)getpid());
+    if (write_parts(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, parts, count) &&
+        rename(temporary, target) == 0)
+        return true;
+    fail_with_errno(path, why);
+    unlink(temporary);
+    return false;
+}

@@ -1,0 +1,38 @@
+/* Paths, and files read or written whole. Causes start with the path. */
+#pragma once
+
+#include "base/cause.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+/* `path` as seen from `directory`, or from the current directory if that is NULL: absolute. */
+const char *path_resolve(arena *owner, const char *directory, const char *path);
+
+/* The absolute directory that holds `path`. */
+const char *path_directory(arena *owner, const char *path);
+
+/* Whether `path` ends with `suffix`. */
+bool path_ends_with(const char *path, const char *suffix);
+
+/* The running program's own file, links resolved. */
+const char *path_of_program(arena *owner);
+
+/* The file that a shell would run for `command`, links resolved, or NULL. */
+const char *path_of_command(arena *owner, const char *command);
+
+/* Like mkdir -p. */
+bool directory_make(const char *path, unsigned mode, cause *why);
+
+/* Appends the file to `contents`. Refuses one of more than `limit` bytes. */
+bool file_read(const char *path, size_t limit, text *contents, cause *why);
+
+/* Sets errno when it fails. */
+bool file_write_all(int descriptor, const void *bytes, size_t count);
+
+typedef struct file_part {
+    const void *bytes;
+    size_t count;
+} file_part;
+
+/* Replaces the file with the parts, whole or not at all. A device or a pipe is just written to. */
+bool file_replace(const char *path, const file_part *parts, size_t count, cause *why);

@@ -1,0 +1,40 @@
+/* Expressions over the sizes of a case: C's arithmetic, comparisons and logic, with min, max and
+ * ceil_div. */
+#pragma once
+
+#include <opvet/tensor.h>
+
+#include "base/cause.h"
+#include "base/memory.h"
+
+/* The names that an expression may use. They are resolved when it is parsed. */
+typedef struct expr_names {
+    strings tensors;   /* x, for x.size, x.bytes, x.rank, x.shape[i], x.stride[i], x.rows, x.cols */
+    strings variables; /* attributes; at most 64 */
+} expr_names;
+
+/* Their values in one case, in the same order. Tensors need no data. */
+typedef struct expr_values {
+    const opvet_tensor *tensors;
+    const opvet_value *variables;
+} expr_values;
+
+typedef struct expr_number {
+    bool is_real;
+    int64_t integer;
+    double real; /* set for integers too */
+} expr_number;
+
+typedef struct expr expr;
+
+bool expr_parse(arena *owner, const char *source, const expr_names *names, const expr **parsed,
+                cause *why);
+
+/* Fails on overflow, division by zero, an index past the rank, or a variable that is no number. */
+bool expr_evaluate(const expr *parsed, const expr_values *values, expr_number *result, cause *why);
+
+/* Bit i is set if it names variable i. */
+uint64_t expr_variables(const expr *parsed);
+
+/* Bit i is set if it names tensor i. */
+uint64_t expr_tensors(const expr *parsed);

@@ -1,0 +1,1 @@
+opvet_layer(numeric opvet_base)

@@ -1,0 +1,10 @@
+/* Reads and writes ranges of strided tensors in row-major order: the host's services of these
+ * names. Strides may be zero or negative. */
+#pragma once
+
+#include <opvet/tensor.h>
+
+void view_gather(const opvet_tensor *tensor, size_t first, size_t count, void *elements);
+void view_scatter(const opvet_tensor *tensor, size_t first, size_t count, const void *elements);
+void view_load(const opvet_tensor *tensor, size_t first, size_t count, double *values);
+void view_load_integers(const opvet_tensor *tensor, size_t first, size_t count, int64_t *values);

@@ -1,0 +1,13 @@
+# Each folder under ops/ and devices/ is one plugin.
+function(opvet_builtin_plugin name)
+    opvet_add_plugin(${name} ${ARGN})
+    set_target_properties(${name} PROPERTIES
+                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${OPVET_PLUGIN_DIR})
+    install(TARGETS ${name} LIBRARY DESTINATION ${OPVET_PLUGIN_DIR})
+endfunction()
+
+file(GLOB operators CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ops ops/*)
+foreach(operator IN LISTS operators)
+    file(GLOB sources CONFIGURE_DEPENDS ops/${operator}/*.c)
+    opvet_builtin_plugin(${operator} VARIANTS SOURCES ${sources})
+endforeach()
