@@ -1,0 +1,51 @@
+/* What came of one case. */
+#pragma once
+
+#include "base/wire.h"
+
+typedef enum status { STATUS_PASS, STATUS_FAIL, STATUS_XFAIL, STATUS_SKIP, STATUS_ERROR } status;
+
+enum { STATUS_COUNT = STATUS_ERROR + 1 };
+
+typedef enum fault {
+    FAULT_MISMATCH,
+    FAULT_UNWRITTEN,
+    FAULT_OUT_OF_BOUNDS,
+    FAULT_INPUT_MODIFIED,
+    FAULT_NONDETERMINISTIC,
+    FAULT_FP_STATE,
+    FAULT_REGISTERS,
+    FAULT_CRASH,
+    FAULT_TIMEOUT,
+    FAULT_UNEXPECTED_PASS, /* of a test, not a case: its xfail never came */
+} fault;
+
+const char *status_name(status value);
+const char *fault_name(fault value);
+
+/* Takes the faults that a case can have. */
+bool fault_parse(const char *name, fault *value, cause *why);
+
+static inline bool fault_is_among(fault value, uint32_t faults) { return faults >> value & 1; }
+
+/* Strings belong to whoever made the result, and may be NULL. */
+typedef struct result {
+    status status;
+    fault fault;
+    double max_ulp;
+    bool passes_zeros;    /* the test's own tolerance would take an output of zeros */
+    uint64_t first_wrong; /* an element's index, for shrinking */
+    const char *encoded;  /* the case; NULL for a result of a whole test */
+    const char *message;  /* a line that sums it up, then details */
+    const char *worst;    /* the inputs that gave max_ulp */
+
+    /* Added by the driver. */
+    const char *replay, *shrunk_from, *dumped_to;
+    bool flaky;
+} result;
+
+void result_put(text *out, const result *item);
+bool result_get(wire *in, result *item);
+
+/* Moves its strings into an arena. */
+void result_keep(arena *owner, result *item);

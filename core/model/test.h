@@ -1,0 +1,83 @@
+/* A test with all its settings read: its own, its device's and the run's. config/keys.c says which
+ * key fills which field. */
+#pragma once
+
+#include <opvet/operator.h>
+
+#include "model/setting.h"
+#include "numeric/dtype.h"
+
+typedef enum level { LEVEL_SMOKE, LEVEL_FULL, LEVEL_EXHAUSTIVE } level;
+
+/* A number that may be left out. */
+typedef struct optional {
+    bool is_set;
+    double value;
+} optional;
+
+/* The value of a key such as domain.NAME. Each family of keys uses its own few fields. */
+typedef struct member {
+    const char *name;
+    const setting *from;
+    const char *text; /* an expression, a path or a name */
+    strings items;
+    opvet_dtype dtype;
+    double low, high;
+    opvet_distribution distribution;
+    bool column_major;
+} member;
+
+typedef struct members {
+    member *items;
+    size_t count;
+} members;
+
+typedef struct dtypes {
+    opvet_dtype items[OPVET_MAX_DTYPES];
+} dtypes;
+
+typedef struct run_options {
+    uint64_t seed, jobs;
+    strings plugin_path, includes, picked, excluded, wrapper, sanitizers;
+    const char *config, *json, *dump, *only_case;
+    bool build_only;
+    members outputs;
+} run_options;
+
+typedef struct device_options {
+    const char *type;
+    uint64_t index;
+    members options;
+} device_options;
+
+typedef struct expected_faults {
+    uint32_t faults; /* a bit for each */
+    const char *reason;
+} expected_faults;
+
+typedef struct test {
+    const char *name;
+    place at;
+    settings settings;
+    run_options run;
+    device_options device;
+
+    strings ops, devices, shapes, needs, variants;
+    dtypes dtypes;
+    members attributes, inputs;
+    level level;
+    optional rtol, atol, ulp, timeout;
+    bool equal_nan;
+    expected_faults xfail;
+
+    strings sources, cflags, ldflags;
+    const char *library, *call, *requirement;
+    members defines, buffers, inits, own_dtypes, layouts, domains;
+    uint32_t supports;
+    uint64_t align, overread;
+    const float_format *compute, *accumulate;
+    bool flushes, deterministic;
+} test;
+
+/* Puts the place of one of its keys before a cause or, if it lacks the key, its own place. */
+bool test_blame(const test *self, const char *key, cause *why);
