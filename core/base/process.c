@@ -1,0 +1,75 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum { OUTPUT_LIMIT = 1 << 20 };
+
+/* Returns 0 or an errno. The child does not inherit the signals that we block or ignore. */
+static int start(const char *const *command, int output, pid_t *child) {
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!error) error = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    if (!error)
+        error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!error)
+        error =
+            posix_spawnp(child, command[0], &actions, &attributes, (char *const *)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
+/* Reads on past the limit, or the child would block. */
+static void drain(int descriptor, text *output) {
+    char block[4096];
+    size_t room = OUTPUT_LIMIT;
+    for (ssize_t count; (count = read(descriptor, block, sizeof block)) != 0;) {
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) return;
+        size_t kept = size_min((size_t)count, room);
+        text_add_bytes(output, block, kept);
+        room -= kept;
+    }
+}
+
+static bool finish(const char *name, pid_t child, cause *why) {
+    int status;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR) return FAIL(why, "can't wait for %s: %s", name, strerror(errno));
+    if (WIFSIGNALED(status))
+        return FAIL(why, "%s was ended by signal %d (%s)", name, WTERMSIG(status),
+                    strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status) == 0 ||
+           FAIL(why, "%s exited with status %d", name, WEXITSTATUS(status));
+}
+
+bool process_run(const char *const *command, text *output, cause *why) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return FAIL(why, "can't run %s: %s", command[0], strerror(errno));
+    pid_t child = 0;
+    int error = start(command, ends[1], &child);
+    close(ends[1]);
+    if (!error) drain(ends[0], output);
+    close(ends[0]);
+    if (error) return FAIL(why, "can't run %s: %s", command[0], strerror(error));
+    return finish(command[0], child, why);
+}
