@@ -83,7 +83,7 @@ void pool_free(pool *threads) {
     free(threads);
 }
 
-size_t pool_capacity(const pool *threads) { return threads ? threads->capacity : 1; }
+size_t pool_width(const pool *threads) { return threads ? threads->width : 1; }
 
 void pool_set_width(pool *threads, size_t width) {
     threads->width = size_max(size_min(width, threads->capacity), 1);

@@ -11,17 +11,17 @@
 
 static const char *const LAYOUTS[] = {"dense", "offset", "strided", "inplace", "aliased", NULL};
 
-bool case_check_word(const char *what, const char *name, cause *why) {
+bool case_check_label(const char *what, const char *name, cause *why) {
     size_t length = 0;
     while (isalnum((unsigned char)name[length]) || (name[length] && strchr("_-.", name[length])))
         length++;
-    if (length > 0 && length < WORD_BYTES && !name[length]) return true;
+    if (length > 0 && length < LABEL_BYTES && !name[length]) return true;
     return FAIL(why, "'%.80s' can't name %s: use 1 to %d letters, digits, '_', '-' or '.'", name,
-                what, WORD_BYTES - 1);
+                what, LABEL_BYTES - 1);
 }
 
-void case_set_word(word target, const char *name) {
-    size_t length = strnlen(name, WORD_BYTES - 1);
+void case_set_label(label target, const char *name) {
+    size_t length = strnlen(name, LABEL_BYTES - 1);
     memcpy(target, name, length);
     target[length] = '\0';
 }
@@ -71,9 +71,9 @@ void case_write(const test_case *item, text *out) {
     }
 }
 
-static bool parse_word(const char *what, const char *value, word target, cause *why) {
-    if (!case_check_word(what, value, why)) return false;
-    case_set_word(target, value);
+static bool parse_label(const char *what, const char *value, label target, cause *why) {
+    if (!case_check_label(what, value, why)) return false;
+    case_set_label(target, value);
     return true;
 }
 
@@ -91,20 +91,20 @@ static bool parse_attribute(const char *key, const char *value, form *item, caus
     if (strncmp(key, "attr.", 5) != 0) return FAIL(why, "unknown field '%.80s'", key);
     if (item->attribute_count == OPVET_MAX_ATTRIBUTES) return FAIL(why, "too many attributes");
     int32_t i = item->attribute_count++;
-    return parse_word("an attribute", key + 5, item->names[i], why) &&
+    return parse_label("an attribute", key + 5, item->names[i], why) &&
            value_parse(value, &item->attributes[i], why);
 }
 
 /* `whole` is NULL where only attributes are allowed. */
 static bool parse_field(const char *key, char *value, form *item, test_case *whole, cause *why) {
     if (!whole) return parse_attribute(key, value, item, why);
-    if (!strcmp(key, "op")) return parse_word("an operator", value, whole->op, why);
-    if (!strcmp(key, "device")) return parse_word("a device", value, whole->device, why);
+    if (!strcmp(key, "op")) return parse_label("an operator", value, whole->op, why);
+    if (!strcmp(key, "device")) return parse_label("a device", value, whole->device, why);
     if (!strcmp(key, "dtype")) return dtype_parse(value, &whole->dtype, why);
     if (!strcmp(key, "shape")) return shapes_parse(value, &item->inputs, why);
-    if (!strcmp(key, "pattern")) return parse_word("a pattern", value, whole->pattern, why);
+    if (!strcmp(key, "pattern")) return parse_label("a pattern", value, whole->pattern, why);
     if (!strcmp(key, "seed")) return words_to_unsigned(value, &whole->seed, why);
-    if (!strcmp(key, "variant")) return parse_word("a variant", value, whole->variant, why);
+    if (!strcmp(key, "variant")) return parse_label("a variant", value, whole->variant, why);
     if (!strcmp(key, "layout")) return parse_layout(value, &whole->layout, why);
     if (!strcmp(key, "origin")) return words_to_unsigned(value, &whole->origin, why);
     return parse_attribute(key, value, item, why);

@@ -7,15 +7,15 @@
 
 #include "model/shape.h"
 
-enum { WORD_BYTES = 32, CASE_MAX_TEXT = 8192 };
+enum { LABEL_BYTES = 32, CASE_MAX_TEXT = 8192 };
 
-typedef char word[WORD_BYTES];
+typedef char label[LABEL_BYTES];
 
 /* What decides the shapes of all tensors. */
 typedef struct form {
     shapes inputs;
     int32_t attribute_count;
-    word names[OPVET_MAX_ATTRIBUTES];
+    label names[OPVET_MAX_ATTRIBUTES];
     opvet_value attributes[OPVET_MAX_ATTRIBUTES];
 } form;
 
@@ -35,7 +35,7 @@ typedef struct layout {
 } layout;
 
 typedef struct test_case {
-    word op, device, pattern, variant;
+    label op, device, pattern, variant;
     opvet_dtype dtype;
     form form;
     layout layout;
@@ -44,10 +44,10 @@ typedef struct test_case {
 } test_case;
 
 /* Whether a name can stand in a case: letters, digits, '_', '-' and '.', and short. */
-bool case_check_word(const char *what, const char *name, cause *why);
+bool case_check_label(const char *what, const char *name, cause *why);
 
 /* For a checked name. */
-void case_set_word(word target, const char *name);
+void case_set_label(label target, const char *name);
 
 void case_write(const test_case *item, text *out);
 

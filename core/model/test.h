@@ -39,7 +39,7 @@ typedef struct dtypes {
 typedef struct run_options {
     uint64_t seed, jobs;
     strings plugin_path, includes, picked, excluded, wrapper, sanitizers;
-    const char *config, *json, *dump, *only_case;
+    const char *directory, *config, *json, *dump, *only_case;
     bool build_only;
     members outputs;
 } run_options;

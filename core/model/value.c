@@ -54,7 +54,7 @@ bool value_parse(const char *source, opvet_value *value, cause *why) {
     }
     if (*source == '[' || *source == '(') return parse_list(source, value, why);
     if (isalpha((unsigned char)*source)) {
-        if (!case_check_word("a value", source, why)) return false;
+        if (!case_check_label("a value", source, why)) return false;
         value->kind = OPVET_VALUE_WORD;
         memcpy(value->word, source, strlen(source));
         return true;
@@ -80,7 +80,7 @@ static bool conform_word(const opvet_attribute *attribute, const char *word, opv
     int choice;
     bool ok = words_split_list(&memory, attribute->sweep ? attribute->sweep : "", &choices, why) &&
               words_choose(word, strings_terminated(&choices), "value", &choice, why) &&
-              case_check_word("a value", choices.items[choice], why);
+              case_check_label("a value", choices.items[choice], why);
     if (ok) {
         *value = value_of_integer(choice);
         value->kind = OPVET_VALUE_WORD;

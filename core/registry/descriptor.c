@@ -13,7 +13,7 @@ _Static_assert(offsetof(opvet_plugin, abi_major) == 0 && offsetof(opvet_plugin, 
                "the descriptor's head");
 
 static bool check_name(const char *what, const char *name, cause *why) {
-    return name ? case_check_word(what, name, why) : FAIL(why, "%s has no name", what);
+    return name ? case_check_label(what, name, why) : FAIL(why, "%s has no name", what);
 }
 
 static bool check_dtypes(const opvet_dtype *dtypes, size_t count, cause *why) {

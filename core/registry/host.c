@@ -7,18 +7,6 @@
 
 static host *host_of(const opvet_host *services) { return (host *)services; }
 
-static opvet_status fail(const opvet_host *services, const char *format, ...) PRINTF_LIKE(2);
-
-static opvet_status fail(const opvet_host *services, const char *format, ...) {
-    host *self = host_of(services);
-    if (atomic_exchange(&self->failed, true)) return OPVET_FAILED;
-    va_list arguments;
-    va_start(arguments, format);
-    cause_write_list(&self->failure, format, arguments);
-    va_end(arguments);
-    return OPVET_FAILED;
-}
-
 typedef struct lent_task {
     host *self;
     opvet_task *task;
@@ -58,7 +46,7 @@ static opvet_status compile(const opvet_host *services, const opvet_compilation 
         build_cache_compile(units, count, link_flags, text_string(&machine), &self->product, &why);
     text_free(&machine);
     *product = text_string(&self->product);
-    return ok ? OPVET_OK : fail(services, "%s", why.text);
+    return ok ? OPVET_OK : hook_fail(services, "%s", why.text);
 }
 
 void host_init(host *self, pool *threads) {
@@ -66,7 +54,7 @@ void host_init(host *self, pool *threads) {
     *self = (host){.threads = threads};
     self->services = (opvet_host){
         .size = sizeof(opvet_host),
-        .fail = fail,
+        .fail = hook_fail,
         .parallel_for = parallel_for,
         .cpu_has = cpu_has,
         .random = array->random,
@@ -82,10 +70,3 @@ void host_init(host *self, pool *threads) {
 }
 
 void host_free(host *self) { text_free(&self->product); }
-
-bool host_check(const opvet_host *services, opvet_status status, cause *why) {
-    host *self = host_of(services);
-    if (status == OPVET_OK && !self->failed) return true;
-    bool has_cause = atomic_exchange(&self->failed, false);
-    return FAIL(why, "%s", has_cause ? self->failure.text : "it failed and gave no cause");
-}
