@@ -1,0 +1,191 @@
+/* Loads and stores of vectors, from and to a tensor's dtype. A pointer needs no alignment, and the
+ * `_part` forms touch nothing past their count. Stores round to nearest even; a NaN stays one. */
+#ifndef OPVET_KIT_CONVERT_H
+#define OPVET_KIT_CONVERT_H
+
+#include "vector.h"
+
+/* As many lanes as an opvet_f32v. */
+typedef uint16_t opvet_u16v __attribute__((vector_size(2 * OPVET_F32_LANES)));
+typedef int8_t opvet_i8v __attribute__((vector_size(OPVET_F32_LANES)));
+
+#if OPVET_VECTOR_BYTES == 64
+
+typedef __m256i opvet_x86_halves;
+
+/* gcc 12 makes several instructions of __builtin_convertvector, where one will do. */
+static inline opvet_u32v opvet_widen_16(opvet_u16v x) {
+    return (opvet_u32v)_mm512_cvtepu16_epi32((__m256i)x);
+}
+
+static inline opvet_u16v opvet_narrow_16(opvet_u32v x) {
+    return (opvet_u16v)_mm512_cvtepi32_epi16((__m512i)x);
+}
+
+#elif OPVET_VECTOR_BYTES == 32
+
+typedef __m128i opvet_x86_halves;
+
+static inline opvet_u32v opvet_widen_16(opvet_u16v x) {
+    return (opvet_u32v)_mm256_cvtepu16_epi32((__m128i)x);
+}
+
+static inline opvet_u16v opvet_narrow_16(opvet_u32v x) {
+    return (opvet_u16v)_mm_packus_epi32(_mm256_castsi256_si128((__m256i)x),
+                                        _mm256_extracti128_si256((__m256i)x, 1));
+}
+
+#else
+
+static inline opvet_u32v opvet_widen_16(opvet_u16v x) {
+    return __builtin_convertvector(x, opvet_u32v);
+}
+static inline opvet_u16v opvet_narrow_16(opvet_u32v x) {
+    return __builtin_convertvector(x, opvet_u16v);
+}
+
+#endif
+
+static inline opvet_f32v opvet_from_float16(opvet_u16v half) {
+#if OPVET_VECTOR_BYTES > 16
+    return OPVET_X86(cvtph_ps)((opvet_x86_halves)half);
+#else
+    opvet_u32v bits = opvet_widen_16(half);
+    opvet_i32v magnitude = (opvet_i32v)(bits & 0x7fff);
+    opvet_i32v rebiased = (magnitude << 13) + ((127 - 15) << 23);
+    opvet_f32v normal = (opvet_f32v)(rebiased | ((magnitude >= 0x7c00) & 0x7f800000));
+    opvet_f32v subnormal = __builtin_convertvector(magnitude, opvet_f32v) * 0x1p-24f;
+    opvet_f32v value = opvet_select(magnitude < 0x400, subnormal, normal);
+    return (opvet_f32v)((opvet_u32v)value | (bits >> 15 << 31));
+#endif
+}
+
+static inline opvet_u16v opvet_to_float16(opvet_f32v x) {
+#if OPVET_VECTOR_BYTES > 16
+    return (opvet_u16v)OPVET_X86(cvtps_ph)(x, _MM_FROUND_TO_NEAREST_INT);
+#else
+    /* Adding 2^13 times the value's power of two leaves 11 bits of it, which the adder rounds. */
+    opvet_f32v magnitude = opvet_min(opvet_abs(x), opvet_f32(0x1p16f));
+    opvet_u32v power = (opvet_u32v)opvet_max(magnitude, opvet_f32(0x1p-14f)) & 0x7f800000;
+    opvet_u32v shifter = power + (13 << 23);
+    opvet_u32v significand = (opvet_u32v)(magnitude + (opvet_f32v)shifter) - shifter;
+    opvet_u32v bits = (power >> 13) - ((127 - 14) << 10) + significand;
+    opvet_u32v quiet = (opvet_u32v)((opvet_i32v)opvet_abs(x) > 0x7f800000) & 0x200;
+    return opvet_narrow_16(bits | quiet | ((opvet_u32v)x >> 31 << 15));
+#endif
+}
+
+static inline opvet_f32v opvet_from_bfloat16(opvet_u16v half) {
+    return (opvet_f32v)(opvet_widen_16(half) << 16);
+}
+
+static inline opvet_u16v opvet_to_bfloat16(opvet_f32v x) {
+    opvet_u32v bits = (opvet_u32v)x;
+    opvet_f32v rounded = (opvet_f32v)(bits + 0x7fff + (bits >> 16 & 1));
+    opvet_i32v is_nan = (opvet_i32v)opvet_abs(x) > 0x7f800000;
+    opvet_f32v quiet = (opvet_f32v)(bits | 0x400000);
+    return opvet_narrow_16((opvet_u32v)opvet_select(is_nan, quiet, rounded) >> 16);
+}
+
+/* Truncates and saturates. A NaN gives the lowest value. */
+static inline opvet_i32v opvet_to_int32(opvet_f32v x) {
+    opvet_f32v inside = opvet_min(opvet_max(x, opvet_f32(-0x1p31f)), opvet_f32(0x1.fffffep30f));
+    return __builtin_convertvector(inside, opvet_i32v) | ((x >= 0x1p31f) & INT32_MAX);
+}
+
+static inline opvet_i8v opvet_to_int8(opvet_f32v x) {
+    opvet_f32v inside = opvet_min(opvet_max(x, opvet_f32(INT8_MIN)), opvet_f32(INT8_MAX));
+    opvet_u32v bytes = (opvet_u32v) __builtin_convertvector(inside, opvet_i32v) & 0xff;
+    return __builtin_convertvector(opvet_narrow_16(bytes), opvet_i8v);
+}
+
+static inline opvet_f32v opvet_from_int8(opvet_i8v x) {
+    opvet_i32v wide = (opvet_i32v)(opvet_widen_16(__builtin_convertvector(x, opvet_u16v)) << 16);
+    return __builtin_convertvector(wide >> 16, opvet_f32v);
+}
+
+/* `dtype`, a constant, is float16, bfloat16, float32, int8 or int32. */
+OPVET_INLINE opvet_f32v opvet_load_f32(opvet_dtype dtype, const void *from) {
+    if (opvet_dtype_size(dtype) == 1) {
+        opvet_i8v bytes;
+        memcpy(&bytes, from, sizeof bytes);
+        return opvet_from_int8(bytes);
+    }
+    if (opvet_dtype_size(dtype) == 2) {
+        opvet_u16v halves;
+        memcpy(&halves, from, sizeof halves);
+        return dtype == OPVET_FLOAT16 ? opvet_from_float16(halves) : opvet_from_bfloat16(halves);
+    }
+    opvet_i32v words;
+    memcpy(&words, from, sizeof words);
+    return dtype == OPVET_INT32 ? __builtin_convertvector(words, opvet_f32v) : (opvet_f32v)words;
+}
+
+OPVET_INLINE void opvet_store_f32(opvet_dtype dtype, void *to, opvet_f32v x) {
+    if (opvet_dtype_size(dtype) == 1) {
+        opvet_i8v bytes = opvet_to_int8(x);
+        memcpy(to, &bytes, sizeof bytes);
+    } else if (opvet_dtype_size(dtype) == 2) {
+        opvet_u16v halves = dtype == OPVET_FLOAT16 ? opvet_to_float16(x) : opvet_to_bfloat16(x);
+        memcpy(to, &halves, sizeof halves);
+    } else {
+        opvet_i32v words = dtype == OPVET_INT32 ? opvet_to_int32(x) : (opvet_i32v)x;
+        memcpy(to, &words, sizeof words);
+    }
+}
+
+static inline opvet_f64v opvet_load_f64(const void *from) {
+    opvet_f64v x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+static inline void opvet_store_f64(void *to, opvet_f64v x) { memcpy(to, &x, sizeof x); }
+
+/* The first (0) or second (1) half of the lanes, as float64. */
+OPVET_INLINE opvet_f64v opvet_widen_f32(opvet_f32v x, int half) {
+    typedef double wide __attribute__((vector_size(2 * OPVET_VECTOR_BYTES)));
+    wide both = __builtin_convertvector(x, wide);
+    return opvet_load_f64((const char *)&both + (size_t)half * OPVET_VECTOR_BYTES);
+}
+
+/* The rest of the vector is zero. `bytes` is at least 1 and at most a whole vector. */
+static inline opvet_u32v opvet_load_bytes(const void *from, size_t bytes) {
+#if OPVET_VECTOR_BYTES == 64
+    return (opvet_u32v)_mm512_maskz_loadu_epi8(UINT64_MAX >> (64 - bytes), from);
+#else
+    opvet_u32v x = {0};
+    memcpy(&x, from, bytes);
+    return x;
+#endif
+}
+
+static inline void opvet_store_bytes(void *to, opvet_u32v x, size_t bytes) {
+#if OPVET_VECTOR_BYTES == 64
+    _mm512_mask_storeu_epi8(to, UINT64_MAX >> (64 - bytes), (__m512i)x);
+#else
+    memcpy(to, &x, bytes);
+#endif
+}
+
+/* `count` is at least 1 and at most all the lanes. The others load as zero. */
+OPVET_INLINE opvet_f32v opvet_load_part_f32(opvet_dtype dtype, const void *from, size_t count) {
+    opvet_u32v elements = opvet_load_bytes(from, count * opvet_dtype_size(dtype));
+    return opvet_load_f32(dtype, &elements);
+}
+
+OPVET_INLINE void opvet_store_part_f32(opvet_dtype dtype, void *to, opvet_f32v x, size_t count) {
+    opvet_u32v elements = {0};
+    opvet_store_f32(dtype, &elements, x);
+    opvet_store_bytes(to, elements, count * opvet_dtype_size(dtype));
+}
+
+static inline opvet_f64v opvet_load_part_f64(const void *from, size_t count) {
+    return (opvet_f64v)opvet_load_bytes(from, count * sizeof(double));
+}
+
+static inline void opvet_store_part_f64(void *to, opvet_f64v x, size_t count) {
+    opvet_store_bytes(to, (opvet_u32v)x, count * sizeof(double));
+}
+
+#endif

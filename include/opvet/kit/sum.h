@@ -1,0 +1,248 @@
+/* Drivers for reductions that add up a term of each float: compensated sums for the reference, and
+ * blocked ones for the kernel. The two share the walk and no arithmetic. */
+#ifndef OPVET_KIT_SUM_H
+#define OPVET_KIT_SUM_H
+
+#include "convert.h"
+#include "reduce.h"
+
+/* What is summed, of each element. */
+typedef opvet_f32v opvet_term_f32(opvet_f32v x);
+typedef opvet_f64v opvet_term_f64(opvet_f64v x);
+
+/* An operator's `add` calls opvet_add_compensated or opvet_add_blocked with its term. */
+typedef void opvet_adder(const opvet_problem *problem, const opvet_patch *patch,
+                         opvet_totals *totals);
+
+/* The relative error that a sound kernel's sum of `length` terms may have. Each addition can add
+ * one roundoff; the caps refuse sums so long, for their precision, that they lose their way. */
+static inline double opvet_sum_error(const opvet_block *block, size_t length) {
+    return fmin((double)opvet_lesser(length, 65536) * block->sum_roundoff, 1.0 / 16);
+}
+
+/* The reference's arithmetic. A total is value + residue, where the residue collects what each
+ * addition rounded away (Knuth's TwoSum). */
+
+#define OPVET_TWO_SUM_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
+
+static inline void opvet_clear_compensated(opvet_totals *totals, size_t count) {
+    memset(totals->value, 0, (count + OPVET_REDUCE_LANES) * sizeof(double));
+    memset(totals->residue, 0, (count + OPVET_REDUCE_LANES) * sizeof(double));
+}
+
+static inline void opvet_merge_compensated(opvet_totals *__restrict to,
+                                           const opvet_totals *__restrict from,
+                                           const opvet_pairing *pairing) {
+    const opvet_pairing own = *pairing;
+    for (size_t i = 0; i < own.count; i++) {
+        size_t t = own.to + i * own.to_step, f = own.from + i * own.from_step;
+        double a = to->value[t], b = from->value[f], sum = a + b;
+        to->residue[t] += from->residue[f] + OPVET_TWO_SUM_ERROR(a, b, sum);
+        to->value[t] = sum;
+    }
+}
+
+/* Adds dense rows, which have a vector of padding after them. */
+OPVET_INLINE void opvet_add_rows_compensated(const double *x, size_t rows, size_t columns,
+                                             double *values, double *residues,
+                                             opvet_term_f64 *term) {
+    for (size_t column = 0; column < columns; column += OPVET_F64_LANES) {
+        opvet_i64v inside = opvet_first_lanes_f64(columns - column);
+        opvet_f64v value = opvet_load_f64(values + column);
+        opvet_f64v residue = opvet_load_f64(residues + column);
+        for (size_t row = 0; row < rows; row++) {
+            opvet_f64v next = term(opvet_load_f64(x + row * columns + column));
+            next = (opvet_f64v)((opvet_i64v)next & inside);
+            opvet_f64v sum = value + next;
+            residue += OPVET_TWO_SUM_ERROR(value, next, sum);
+            value = sum;
+        }
+        opvet_store_f64(values + column, value);
+        opvet_store_f64(residues + column, residue);
+    }
+}
+
+OPVET_INLINE void opvet_add_compensated(const opvet_problem *problem, const opvet_patch *patch,
+                                        opvet_totals *totals, opvet_term_f64 *term) {
+    OPVET_ALIGNED double x[OPVET_BLOCK + OPVET_F64_LANES];
+    size_t columns = patch->columns;
+    size_t batch = patch->stride == columns ? OPVET_BLOCK / columns : 1;
+    for (size_t row = 0; row < patch->rows; row += batch) {
+        size_t rows = opvet_lesser(batch, patch->rows - row);
+        problem->host->load(problem->inputs, patch->first + row * patch->stride, rows * columns, x);
+        opvet_store_f64(x + rows * columns, opvet_f64(0));
+        opvet_add_rows_compensated(x, rows, columns, totals->value + patch->total,
+                                   totals->residue + patch->total, term);
+    }
+}
+
+/* The `prepare` hook of a sum, whose `release` is `free`. A unit of work is a tile. */
+static inline opvet_status opvet_prepare_sums(const opvet_problem *problem, opvet_work *work,
+                                              opvet_adder *add) {
+    opvet_arithmetic arithmetic = {opvet_clear_compensated, add, opvet_merge_compensated};
+    opvet_reduction walk;
+    opvet_reduction_plan(&walk, problem, &arithmetic);
+    opvet_status status = opvet_reduction_start(&walk);
+    work->units = walk.tiles;
+    work->grain = opvet_reduction_grain(&walk);
+    work->state = walk.partial;
+    return status;
+}
+
+/* Turns block->count sums of `length` terms into results, in place, and gives their allowed
+ * errors. block->own_relative comes with the sums' error, for terms of one sign: add to it. */
+typedef void opvet_sum_reference(opvet_block *block, size_t length, double *y, double *error);
+
+/* The `ref` hook of a sum. */
+OPVET_INLINE opvet_status opvet_ref_sums(const opvet_problem *problem, size_t first, size_t count,
+                                         opvet_sink *sink, opvet_adder *add,
+                                         opvet_sum_reference *formula) {
+    opvet_arithmetic arithmetic = {opvet_clear_compensated, add, opvet_merge_compensated};
+    opvet_reduction walk;
+    opvet_reduction_plan(&walk, problem, &arithmetic);
+    walk.partial = (opvet_totals *)problem->state;
+    /* The residues are a plain sum, which loses depth^2 roundoffs of a roundoff. */
+    double depth =
+        (double)(opvet_ceil_div(walk.lines.count, walk.segments) + walk.apart + walk.segments);
+
+    OPVET_ALIGNED opvet_totals totals;
+    for (size_t tile = first; tile < first + count; tile++) {
+        opvet_extent extent = opvet_reduction_tile(&walk, tile, &totals);
+        opvet_block block = opvet_blocks(problem, extent.first, extent.count);
+        opvet_next_block(&block);
+        /* An infinite sum has a NaN for its residue. */
+        for (size_t i = 0; i < extent.count; i++)
+            totals.value[i] += fabs(totals.value[i]) <= DBL_MAX ? totals.residue[i] : 0;
+        block.own_relative = (1 + depth * depth * OPVET_ROUNDOFF) * OPVET_ROUNDOFF;
+        formula(&block, walk.length, totals.value, totals.residue);
+        opvet_block_emit(&block, sink, totals.value, totals.residue);
+    }
+    return OPVET_OK;
+}
+
+/* The kernel's arithmetic. It sums a few rows in registers, in the precision of its vectors, and
+ * adds that to a float64 total, so its error hardly grows with the length. */
+
+static inline void opvet_clear_blocked(opvet_totals *totals, size_t count) {
+    memset(totals->value, 0, (count + OPVET_REDUCE_LANES) * sizeof(double));
+}
+
+static inline void opvet_merge_blocked(opvet_totals *__restrict to,
+                                       const opvet_totals *__restrict from,
+                                       const opvet_pairing *pairing) {
+    const opvet_pairing own = *pairing;
+    for (size_t i = 0; i < own.count; i++)
+        to->value[own.to + i * own.to_step] += from->value[own.from + i * own.from_step];
+}
+
+/* One vector's width of some rows. Lanes past `columns` are read only if that is `safe`. */
+typedef struct opvet_strip {
+    const char *x;
+    size_t rows, stride; /* in bytes */
+    size_t columns;
+    bool safe;
+} opvet_strip;
+
+OPVET_INLINE void opvet_add_strip_f32(opvet_strip strip, double *totals, opvet_dtype dtype,
+                                      opvet_term_f32 *term) {
+    opvet_f32v sum = {0}, other = {0};
+    size_t row = 0;
+    for (; strip.safe && row + 2 <= strip.rows; row += 2) {
+        sum += term(opvet_load_f32(dtype, strip.x + row * strip.stride));
+        other += term(opvet_load_f32(dtype, strip.x + (row + 1) * strip.stride));
+    }
+    if (strip.safe && row < strip.rows)
+        sum += term(opvet_load_f32(dtype, strip.x + row * strip.stride));
+    for (; !strip.safe && row < strip.rows; row++)
+        sum += term(opvet_load_part_f32(dtype, strip.x + row * strip.stride, strip.columns));
+    sum = (opvet_f32v)((opvet_i32v)(sum + other) & opvet_first_lanes_f32(strip.columns));
+    opvet_store_f64(totals, opvet_load_f64(totals) + opvet_widen_f32(sum, 0));
+    totals += OPVET_F64_LANES;
+    opvet_store_f64(totals, opvet_load_f64(totals) + opvet_widen_f32(sum, 1));
+}
+
+OPVET_INLINE void opvet_add_strip_f64(opvet_strip strip, double *totals, opvet_term_f64 *term) {
+    opvet_f64v sum = {0};
+    for (size_t row = 0; row < strip.rows; row++) {
+        const char *x = strip.x + row * strip.stride;
+        sum += term(strip.safe ? opvet_load_f64(x) : opvet_load_part_f64(x, strip.columns));
+    }
+    sum = (opvet_f64v)((opvet_i64v)sum & opvet_first_lanes_f64(strip.columns));
+    opvet_store_f64(totals, opvet_load_f64(totals) + sum);
+}
+
+OPVET_INLINE void opvet_add_blocked_as(const opvet_tensor *x, opvet_patch patch, double *totals,
+                                       opvet_dtype dtype, opvet_term_f32 *f32,
+                                       opvet_term_f64 *f64) {
+    size_t size = opvet_dtype_size(dtype), end = opvet_size(x);
+    size_t lanes = dtype == OPVET_FLOAT64 ? OPVET_F64_LANES : OPVET_F32_LANES;
+    /* Rows that lie far apart are each a stream for the prefetcher, which follows only a few. */
+    size_t batch = patch.stride <= OPVET_REDUCE_LANES ? 32 : 8;
+    for (size_t row = 0; row < patch.rows; row += batch) {
+        size_t rows = opvet_lesser(batch, patch.rows - row),
+               first = patch.first + row * patch.stride;
+        size_t room = end - (first + (rows - 1) * patch.stride);
+        for (size_t column = 0; column < patch.columns; column += lanes) {
+            opvet_strip strip = {(const char *)x->data + (first + column) * size, rows,
+                                 patch.stride * size, opvet_lesser(lanes, patch.columns - column),
+                                 column + lanes <= room};
+            if (dtype == OPVET_FLOAT64)
+                opvet_add_strip_f64(strip, totals + column, f64);
+            else
+                opvet_add_strip_f32(strip, totals + column, dtype, f32);
+        }
+    }
+}
+
+OPVET_INLINE void opvet_add_blocked(const opvet_problem *problem, const opvet_patch *patch,
+                                    opvet_totals *totals, opvet_term_f32 *f32,
+                                    opvet_term_f64 *f64) {
+    const opvet_tensor *x = problem->inputs;
+    double *values = totals->value + patch->total;
+    switch (x->dtype) {
+    case OPVET_FLOAT16: opvet_add_blocked_as(x, *patch, values, OPVET_FLOAT16, f32, f64); break;
+    case OPVET_BFLOAT16: opvet_add_blocked_as(x, *patch, values, OPVET_BFLOAT16, f32, f64); break;
+    case OPVET_FLOAT32: opvet_add_blocked_as(x, *patch, values, OPVET_FLOAT32, f32, f64); break;
+    default: opvet_add_blocked_as(x, *patch, values, OPVET_FLOAT64, f32, f64); break;
+    }
+}
+
+/* Turns `count` sums of `length` terms into results, in place. */
+typedef void opvet_sum_finish(size_t length, double *y, size_t count);
+
+typedef struct opvet_sum_job {
+    opvet_reduction walk;
+    opvet_sum_finish *finish;
+} opvet_sum_job;
+
+static inline void opvet_sum_task(void *context, size_t index) {
+    const opvet_sum_job *job = (const opvet_sum_job *)context;
+    const opvet_reduction *walk = &job->walk;
+    const opvet_tensor *y = walk->problem->outputs;
+    size_t grain = opvet_reduction_grain(walk),
+           end = opvet_lesser((index + 1) * grain, walk->tiles);
+    OPVET_ALIGNED opvet_totals totals;
+    for (size_t tile = index * grain; tile < end; tile++) {
+        opvet_extent extent = opvet_reduction_tile(walk, tile, &totals);
+        job->finish(walk->length, totals.value, extent.count);
+        walk->problem->host->store(y->dtype, totals.value, extent.count,
+                                   opvet_element(y, extent.first));
+    }
+}
+
+/* The `launch` hook of a sum. */
+static inline opvet_status opvet_launch_sums(const opvet_problem *problem, opvet_adder *add,
+                                             opvet_sum_finish *finish) {
+    opvet_arithmetic arithmetic = {opvet_clear_blocked, add, opvet_merge_blocked};
+    opvet_sum_job job;
+    job.finish = finish;
+    opvet_reduction_plan(&job.walk, problem, &arithmetic);
+    opvet_status status = opvet_reduction_start(&job.walk);
+    if (status != OPVET_OK) return status;
+    size_t tasks = opvet_ceil_div(job.walk.tiles, opvet_reduction_grain(&job.walk));
+    opvet_run_tasks(problem->host, tasks, opvet_sum_task, &job);
+    free(job.walk.partial);
+    return OPVET_OK;
+}
+
+#endif
