@@ -48,17 +48,17 @@ INLINE double ulps_of(const comparison *state, double distance) {
     return ulps < DBL_MAX ? ulps : DBL_MAX;
 }
 
-/* The top bit is clear in lanes that are finite and right. Where it is set, `judge` must decide. */
-INLINE real_bits doubts_of(const comparison *state, loop_kind kind, sample in, reals binade) {
-    if (kind.exact) {
-        return (real_bits)(in.got != in.exact) | ((real_bits)in.got ^ (real_bits)in.exact);
-    }
-    /* Anything not finite, the limit included, fills the slack's exponent, and adding one to that
-     * carries into the sign. */
-    reals slack = limit_of_reals(&state->terms, in.exact, binade, in.error) - difference_of(in);
-    return (real_bits)slack | ((real_bits)slack + (UINT64_C(1) << 52));
+/* The usual case: all lanes are finite, and right. Otherwise `judge` must decide. */
+INLINE bool pass_plain(const comparison *state, loop_kind kind, sample in, reals *farthest) {
+    if (kind.exact) return all_same_numbers(in.got, in.exact);
+    reals binade = binade_of(state, kind.dtype, in);
+    reals limit = limit_of_reals(&state->terms, in.exact, binade, in.error);
+    if (UNLIKELY(!all_within_finite(difference_of(in), limit))) return false;
+    *farthest = reals_max(distance_of(in, binade), *farthest);
+    return true;
 }
 
+/* In the masks of the next two, only the top bit counts. */
 INLINE real_bits are_identical(const comparison *state, opvet_dtype dtype, sample in) {
     reals wanted = dtype == OPVET_FLOAT64 ? in.exact : reals_round(&state->format, in.exact);
     real_bits same_sign = ~((real_bits)in.got ^ (real_bits)wanted);
@@ -114,16 +114,14 @@ INLINE sample load_last_sample(loop_kind kind, const void *got, const opvet_tile
                     kind.has_error ? reals_load_part(tile->error + at, bytes) : reals_of(0)};
 }
 
-/* Passes over whole vectors from `at` while they raise no doubt, and returns where it stopped.
- * With no call in it, the loop keeps its constants in registers. */
+/* Passes over plain vectors from `at`, and returns where it stopped. With no call in it, the loop
+ * keeps its constants in registers. */
 INLINE size_t skip_plain(const comparison *state, loop_kind kind, const void *got,
                          const opvet_tile *tile, size_t at, reals *farthest) {
+    size_t whole = tile->count - tile->count % REAL_LANES;
 #pragma GCC unroll 2
-    for (; at + REAL_LANES <= tile->count; at += REAL_LANES) {
-        sample in = load_sample(kind, got, tile, at);
-        reals binade = binade_of(state, kind.dtype, in);
-        if (UNLIKELY(any_sign(doubts_of(state, kind, in, binade)))) break;
-        if (!kind.exact) *farthest = reals_max(distance_of(in, binade), *farthest);
+    for (; at < whole; at += REAL_LANES) {
+        if (UNLIKELY(!pass_plain(state, kind, load_sample(kind, got, tile, at), farthest))) break;
     }
     return at;
 }
@@ -136,15 +134,13 @@ INLINE void compare_tile(comparison *state, loop_kind kind, const void *got,
         if (!wants_each) at = skip_plain(state, kind, got, tile, at, &farthest);
         size_t count = size_min(tile->count - at, REAL_LANES);
         if (!count) break;
-        sample in = count == REAL_LANES ? load_sample(kind, got, tile, at)
-                                        : load_last_sample(kind, got, tile, at);
+        bool is_last = count < REAL_LANES;
+        sample in =
+            is_last ? load_last_sample(kind, got, tile, at) : load_sample(kind, got, tile, at);
+        if (is_last && !wants_each && pass_plain(state, kind, in, &farthest)) break;
         farthest = reals_max(judge(state, kind, in.got, in.exact, in.error, at, count), farthest);
     }
-    double distance = 0;
-    for (int lane = 0; lane < REAL_LANES; lane++) {
-        distance = farthest[lane] > distance ? farthest[lane] : distance;
-    }
-    state->verdict.max_ulp = ulps_of(state, distance);
+    state->verdict.max_ulp = ulps_of(state, reals_largest(farthest));
 }
 
 INLINE void compare_dtype(comparison *state, opvet_dtype dtype, bool exact, const void *got,
@@ -162,16 +158,16 @@ array_verdict isa_compare(const array_limit *limit, opvet_dtype dtype, const voi
                           const opvet_tile *tile, bool *wrong, double *ulps) {
     const float_format *format = dtype_find(dtype)->format;
     if (!format) return isa_compare_integers(limit, dtype, got, tile, wrong, ulps);
-    comparison state = {
-        .terms = limit_terms_of(limit, format),
-        .format = rounding_to(format),
-        /* An `overflow` left at zero must not pass every infinity. */
-        .overflow = limit->overflow >= format->precision.largest ? limit->overflow : INFINITY,
-        .equal_nan = limit->equal_nan,
-        .ulps_per_distance = ulps_in_binade(format) / 2,
-        .wrong = wrong,
-        .ulps = ulps,
-    };
+    comparison state; /* an initialiser would clear it first, which doubles a short tile's time */
+    state.terms = limit_terms_of(limit, format);
+    state.format = rounding_to(format);
+    /* An `overflow` left at zero must not pass every infinity. */
+    state.overflow = limit->overflow >= format->precision.largest ? limit->overflow : INFINITY;
+    state.equal_nan = limit->equal_nan;
+    state.ulps_per_distance = ulps_in_binade(format) / 2;
+    state.verdict = (array_verdict){0};
+    state.wrong = wrong;
+    state.ulps = ulps;
     switch (dtype) {
     case OPVET_FLOAT16: compare_dtype(&state, OPVET_FLOAT16, limit->exact, got, tile); break;
     case OPVET_BFLOAT16: compare_dtype(&state, OPVET_BFLOAT16, limit->exact, got, tile); break;

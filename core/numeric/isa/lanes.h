@@ -103,6 +103,17 @@ INLINE floats floats_min(floats a, floats b) { return floats_select((float_bits)
 INLINE floats floats_max(floats a, floats b) { return floats_select((float_bits)(a > b), a, b); }
 #endif
 
+/* For lanes without a NaN. */
+INLINE double reals_largest(reals x) {
+#if VECTOR_BYTES == 64
+    return _mm512_reduce_max_pd(x);
+#else
+    double largest = x[0];
+    for (int lane = 1; lane < REAL_LANES; lane++) largest = x[lane] > largest ? x[lane] : largest;
+    return largest;
+#endif
+}
+
 /* The power of two at or below |x|, but at least `smallest`; infinite if x is not finite. */
 INLINE reals reals_binade(reals x, reals smallest) {
     return reals_max((reals)((real_bits)x & REAL_EXPONENT), smallest);
@@ -125,6 +136,31 @@ INLINE bool any_sign(real_bits x) {
     return X86(movemask_pd)((reals)x) != 0;
 #else
     return (x[0] | x[1]) >> 63;
+#endif
+}
+
+/* Whether a <= b < infinity in every lane, which no NaN is. */
+INLINE bool all_within_finite(reals a, reals b) {
+#if VECTOR_BYTES == 64
+    __mmask8 within = _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+    within = _mm512_mask_cmp_pd_mask(within, b, reals_of(INFINITY), _CMP_LT_OQ);
+    return _kortestc_mask8_u8(within, within);
+#elif defined(X86)
+    return X86(movemask_pd)(X86(and_pd)((reals)(a <= b), (reals)(b < INFINITY))) ==
+           (1 << REAL_LANES) - 1;
+#else
+    return !any_sign(~((real_bits)(a <= b) & (real_bits)(b < INFINITY)));
+#endif
+}
+
+/* Whether every lane holds the same bits in both, and no NaN. */
+INLINE bool all_same_numbers(reals a, reals b) {
+#if VECTOR_BYTES == 64
+    __mmask8 same = _mm512_cmpeq_epi64_mask((__m512i)a, (__m512i)b);
+    same = _mm512_mask_cmp_pd_mask(same, a, a, _CMP_ORD_Q);
+    return _kortestc_mask8_u8(same, same);
+#else
+    return !any_sign((real_bits)(a != b) | ((real_bits)a ^ (real_bits)b));
 #endif
 }
 

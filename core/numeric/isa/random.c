@@ -10,7 +10,7 @@
 enum {
     ROUNDS = 8, /* the fewest with no known statistical flaw, says philox.h */
     GROUP_COUNTERS = GROUP / 4,
-    CHAINS = VECTOR_BYTES == 64 ? 4 : 2, /* run side by side, to hide a round's latency */
+    CHAINS = 4, /* run side by side, to hide a round's latency */
     STEP_COUNTERS = CHAINS * REAL_LANES,
 };
 
