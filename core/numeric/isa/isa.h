@@ -31,7 +31,7 @@
 #define isa_compare_integers PER_ISA(compare_integers)
 
 /* Elements in a temporary on the stack. */
-enum { CHUNK = 512 };
+enum { CHUNK = 1024 };
 
 void isa_widen(opvet_dtype dtype, const void *elements, size_t count, double *values);
 void isa_widen_integers(opvet_dtype dtype, const void *elements, size_t count, int64_t *values);

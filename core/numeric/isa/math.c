@@ -23,14 +23,14 @@
 #define LIBMVEC_PREFIX "_ZGVbN2v_"
 #endif
 
-#ifdef __aarch64__
-typedef float64x2_t library_reals;
+#ifdef OPVET_HAS_SLEEF
+typedef __typeof__(SLEEF(exp, u10)) vector_function; /* its result is const, which clang minds */
 #else
-typedef reals library_reals;
+typedef reals vector_function(reals x);
 #endif
 
 typedef struct routine {
-    library_reals (*vector)(library_reals); /* or else: */
+    vector_function *vector; /* or else: */
     double (*scalar)(double);
     double ulps;
 } routine;
@@ -52,14 +52,14 @@ static const routine accurate[] = {
 
 #ifdef OPVET_HAS_LIBMVEC
 /* glibc declares these only under -ffast-math. The names are those of the vector function ABI. */
-reals libmvec_exp(reals x) __asm__(LIBMVEC_PREFIX "exp");
-reals libmvec_expm1(reals x) __asm__(LIBMVEC_PREFIX "expm1");
-reals libmvec_log(reals x) __asm__(LIBMVEC_PREFIX "log");
-reals libmvec_sin(reals x) __asm__(LIBMVEC_PREFIX "sin");
-reals libmvec_cos(reals x) __asm__(LIBMVEC_PREFIX "cos");
-reals libmvec_tanh(reals x) __asm__(LIBMVEC_PREFIX "tanh");
-reals libmvec_erf(reals x) __asm__(LIBMVEC_PREFIX "erf");
-reals libmvec_erfc(reals x) __asm__(LIBMVEC_PREFIX "erfc");
+vector_function libmvec_exp __asm__(LIBMVEC_PREFIX "exp");
+vector_function libmvec_expm1 __asm__(LIBMVEC_PREFIX "expm1");
+vector_function libmvec_log __asm__(LIBMVEC_PREFIX "log");
+vector_function libmvec_sin __asm__(LIBMVEC_PREFIX "sin");
+vector_function libmvec_cos __asm__(LIBMVEC_PREFIX "cos");
+vector_function libmvec_tanh __asm__(LIBMVEC_PREFIX "tanh");
+vector_function libmvec_erf __asm__(LIBMVEC_PREFIX "erf");
+vector_function libmvec_erfc __asm__(LIBMVEC_PREFIX "erfc");
 
 static const routine quick[] = {
     [OPVET_EXP] = {libmvec_exp, NULL, 4}, [OPVET_EXPM1] = {libmvec_expm1, NULL, 4},
@@ -71,11 +71,10 @@ static const routine quick[] = {
 static const routine *const quick = accurate;
 #endif
 
-static void apply(library_reals (*function)(library_reals), const double *x, size_t count,
-                  double *y) {
+static void apply(vector_function *function, const double *x, size_t count, double *y) {
     size_t i = 0;
     for (; i + REAL_LANES <= count; i += REAL_LANES) {
-        reals_store(y + i, (reals)function((library_reals)reals_load(x + i)));
+        reals_store(y + i, function(reals_load(x + i)));
     }
     if (i == count) return;
     /* Padding with ones keeps `log` off its slow path. */
@@ -83,7 +82,7 @@ static void apply(library_reals (*function)(library_reals), const double *x, siz
     real_bits all = ~(real_bits){0};
     real_bits used = (real_bits)reals_load_part(&all, bytes);
     reals last = reals_select(used, reals_load_part(x + i, bytes), reals_of(1));
-    reals_store_part(y + i, (reals)function((library_reals)last), bytes);
+    reals_store_part(y + i, function(last), bytes);
 }
 
 double isa_math(opvet_function function, opvet_dtype dtype, const double *x, size_t count,
