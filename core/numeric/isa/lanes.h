@@ -157,7 +157,7 @@ INLINE bool all_within_finite(reals a, reals b) {
 INLINE bool all_same_numbers(reals a, reals b) {
 #if VECTOR_BYTES == 64
     __mmask8 same = _mm512_cmpeq_epi64_mask((__m512i)a, (__m512i)b);
-    same = _mm512_mask_cmp_pd_mask(same, a, a, _CMP_ORD_Q);
+    same = _mm512_mask_cmp_pd_mask(same, b, b, _CMP_ORD_Q);
     return _kortestc_mask8_u8(same, same);
 #else
     return !any_sign((real_bits)(a != b) | ((real_bits)a ^ (real_bits)b));
