@@ -13,7 +13,8 @@
  * where the ULP is that of the output's dtype in the binade of `exact` (the subnormal spacing below
  * the normals), and an error[i] that is not finite counts as 0. An infinite `exact` needs that same
  * infinity; a NaN needs a NaN and `equal_nan`. For a finite one, the infinity of a sign passes too
- * where exact moved by the limit toward that sign reaches `overflow`. */
+ * where exact moved by a finite limit toward that sign reaches `overflow`. With `exact` set, any
+ * NaN passes for a NaN. A tile's own_relative and own_absolute are the caller's to add. */
 typedef struct array_limit {
     double ulps, relative, absolute;
     double overflow; /* the least magnitude that rounds to infinity; inf: only if the sum is */
@@ -43,8 +44,9 @@ typedef struct array_functions {
     void (*fill)(uint64_t bits, size_t size, size_t count, void *elements);
 
     /* Counter-based: element i depends on (seed, stream, i) alone, bit for bit on every CPU. In
-     * `draw` floats are rounded, float64 has all its digits random, uniform values stay within their
-     * ends as rounded to the dtype, and integers are truncated and wrapped. */
+     * `draw` floats are rounded, float64 has all its digits random, uniform values stay within
+     * their ends as rounded to the dtype, and integers are truncated and wrapped, a uniform's
+     * evenly from one end to the other. */
     void (*random)(uint64_t seed, uint32_t stream, uint64_t first, size_t count, uint32_t *words);
     void (*draw)(const opvet_distribution *distribution, uint64_t seed, uint32_t stream,
                  uint64_t first, size_t count, opvet_dtype dtype, void *elements);
