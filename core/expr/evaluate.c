@@ -176,7 +176,7 @@ static bool apply_binary(const expr *node, expr_number a, expr_number b, expr_nu
         *result = expr_real(0);
         return apply_to_reals(node, a.real, b.real, &result->real, why);
     }
-    int64_t integer;
+    int64_t integer = 0;
     if (!apply_to_integers(node, a.integer, b.integer, &integer, why)) return false;
     *result = expr_integer(integer);
     return true;

@@ -74,6 +74,16 @@ static language language_of(const char *source) {
     return LANGUAGE_UNKNOWN;
 }
 
+/* The loader must look for a shared library wherever the linker did. */
+static void add_run_paths(words *list, const char *const *flags) {
+    for (; flags && *flags; flags++) {
+        if (strncmp(*flags, "-L", 2) != 0) continue;
+        add_split(list, "-Xlinker -rpath -Xlinker");
+        const char *folder = (*flags)[2] || !flags[1] ? *flags + 2 : flags[1];
+        add_part(list, "", folder, strlen(folder));
+    }
+}
+
 static bool recipe_write(recipe *made, const opvet_program *program, const char *library_path) {
     add_compiler(&made->compilers[LANGUAGE_C], "CC", "cc");
     add_compiler(&made->compilers[LANGUAGE_CXX], "CXX", "c++");
@@ -88,6 +98,7 @@ static bool recipe_write(recipe *made, const opvet_program *program, const char 
     add_split(&made->link_flags, "-shared -Wl,-Bsymbolic -Wl,--no-as-needed -Wl,-z,noexecstack");
     add_all(&made->link_flags, "", (const char *const[]){library_path, NULL});
     add_all(&made->link_flags, "", program->ldflags);
+    add_run_paths(&made->link_flags, program->ldflags);
     add_split(&made->link_flags, "-lm");
     return !(made->compilers[LANGUAGE_C].out_of_memory ||
              made->compilers[LANGUAGE_CXX].out_of_memory || made->flags.out_of_memory ||
@@ -158,7 +169,7 @@ static opvet_status open_library(const opvet_host *host, const char *library, bo
     }
     if (load(host, library, library, handle) != OPVET_OK) return OPVET_FAILED;
     struct link_map *map;
-    if (dlinfo(*handle, RTLD_DI_LINKMAP, &map) == 0) *path = map->l_name;
+    if (*handle && dlinfo(*handle, RTLD_DI_LINKMAP, &map) == 0) *path = map->l_name;
     return OPVET_OK;
 }
 

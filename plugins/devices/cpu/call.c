@@ -50,9 +50,7 @@ static opvet_status prepare(cpu_device *cpu, const opvet_call *call) {
     const opvet_host *host = cpu->host;
     if (call->argument_count > MAX_ARGUMENTS)
         return host->fail(host, "a call takes at most %d arguments", MAX_ARGUMENTS);
-    if (!cpu->signature) cpu->signature = calloc(1, sizeof *cpu->signature);
     cpu_signature *signature = cpu->signature;
-    if (!signature) return host->fail(host, "out of memory");
 
     ffi_type *result = call->result ? type_of(call->result->dtype) : &ffi_type_void;
     bool known = result != NULL;
@@ -143,6 +141,8 @@ static void call_for_each_element(const cpu_device *cpu, cpu_function *kernel,
 opvet_status cpu_call(void *device, void *function, const opvet_call *call,
                       opvet_observation *seen) {
     cpu_device *cpu = device;
+    if (!cpu->signature) cpu->signature = calloc(1, sizeof *cpu->signature);
+    if (!cpu->signature) return cpu->host->fail(cpu->host, "out of memory");
     if (prepare(cpu, call) != OPVET_OK) return OPVET_FAILED;
     if (call->result)
         call_for_each_element(cpu, (cpu_function *)function, call);
