@@ -38,12 +38,22 @@ static inline bool opvet_next_block(opvet_block *block) {
     return block->count > 0;
 }
 
+/* Asks for a dense tensor's next block, so that memory works while a formula does. Unless it is
+ * inlined, gcc finds that it has no effect and drops the call. */
+OPVET_INLINE void opvet_prefetch(const opvet_tensor *dense, size_t first, size_t count) {
+    if (first + count > opvet_size(dense)) return;
+    const char *bytes = (const char *)opvet_element(dense, first);
+    for (size_t i = 0; i < count * opvet_dtype_size(dense->dtype); i += 64)
+        __builtin_prefetch(bytes + i);
+}
+
 /* The block's elements of an input, broadcast to the output. */
 static inline void opvet_block_load(const opvet_block *block, int32_t input, double *values) {
     const opvet_problem *problem = block->problem;
     int64_t strides[OPVET_MAX_RANK];
     opvet_tensor view = opvet_broadcast(&problem->inputs[input], problem->outputs, strides);
     problem->host->load(&view, block->first, block->count, values);
+    if (!view.strides) opvet_prefetch(&view, block->first + block->count, block->count);
 }
 
 static inline void opvet_block_load_integers(const opvet_block *block, int32_t input,

@@ -8,6 +8,10 @@
 
 #include "../operator.h"
 
+#ifdef __FAST_MATH__
+#error "-ffast-math would remove a reference's NaNs, infinities and compensated sums"
+#endif
+
 /* For a function whose constant arguments choose its code. Call it by name, not by pointer. */
 #define OPVET_INLINE static inline __attribute__((always_inline))
 

@@ -144,31 +144,25 @@ static inline void opvet_store_f64(void *to, opvet_f64v x) { memcpy(to, &x, size
 
 /* The first (0) or second (1) half of the lanes, as float64. */
 OPVET_INLINE opvet_f64v opvet_widen_f32(opvet_f32v x, int half) {
-    typedef double wide __attribute__((vector_size(2 * OPVET_VECTOR_BYTES)));
-    wide both = __builtin_convertvector(x, wide);
-    return opvet_load_f64((const char *)&both + (size_t)half * OPVET_VECTOR_BYTES);
+    typedef float narrow __attribute__((vector_size(OPVET_VECTOR_BYTES / 2)));
+    narrow lanes;
+    memcpy(&lanes, (const char *)&x + (size_t)half * sizeof lanes, sizeof lanes);
+#if OPVET_VECTOR_BYTES > 16
+    return OPVET_X86(cvtps_pd)(lanes);
+#else
+    return __builtin_convertvector(lanes, opvet_f64v);
+#endif
 }
 
-/* The rest of the vector is zero. `bytes` is at least 1 and at most a whole vector. */
+/* The rest of the vector is zero. AVX-512's masked moves would do, but take some 200 ns beside a
+ * guard page, which is where tensors end. */
 static inline opvet_u32v opvet_load_bytes(const void *from, size_t bytes) {
-#if OPVET_VECTOR_BYTES == 64
-    return (opvet_u32v)_mm512_maskz_loadu_epi8(UINT64_MAX >> (64 - bytes), from);
-#else
     opvet_u32v x = {0};
     memcpy(&x, from, bytes);
     return x;
-#endif
 }
 
-static inline void opvet_store_bytes(void *to, opvet_u32v x, size_t bytes) {
-#if OPVET_VECTOR_BYTES == 64
-    _mm512_mask_storeu_epi8(to, UINT64_MAX >> (64 - bytes), (__m512i)x);
-#else
-    memcpy(to, &x, bytes);
-#endif
-}
-
-/* `count` is at least 1 and at most all the lanes. The others load as zero. */
+/* `count` is at most all the lanes. The others load as zero. */
 OPVET_INLINE opvet_f32v opvet_load_part_f32(opvet_dtype dtype, const void *from, size_t count) {
     opvet_u32v elements = opvet_load_bytes(from, count * opvet_dtype_size(dtype));
     return opvet_load_f32(dtype, &elements);
@@ -177,7 +171,7 @@ OPVET_INLINE opvet_f32v opvet_load_part_f32(opvet_dtype dtype, const void *from,
 OPVET_INLINE void opvet_store_part_f32(opvet_dtype dtype, void *to, opvet_f32v x, size_t count) {
     opvet_u32v elements = {0};
     opvet_store_f32(dtype, &elements, x);
-    opvet_store_bytes(to, elements, count * opvet_dtype_size(dtype));
+    memcpy(to, &elements, count * opvet_dtype_size(dtype));
 }
 
 static inline opvet_f64v opvet_load_part_f64(const void *from, size_t count) {
@@ -185,7 +179,27 @@ static inline opvet_f64v opvet_load_part_f64(const void *from, size_t count) {
 }
 
 static inline void opvet_store_part_f64(void *to, opvet_f64v x, size_t count) {
-    opvet_store_bytes(to, (opvet_u32v)x, count * sizeof(double));
+    memcpy(to, &x, count * sizeof(double));
+}
+
+/* `count` values that lie `step` apart, at least 1 and at most all the lanes. The others load as
+ * the first. */
+OPVET_INLINE opvet_f64v opvet_load_spaced_f64(const double *from, size_t step, size_t count) {
+    if (step == 1 && count == OPVET_F64_LANES) return opvet_load_f64(from);
+    opvet_f64v x = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < OPVET_F64_LANES; i++) x[i] = from[i < count ? i * step : 0];
+    return x;
+}
+
+OPVET_INLINE void opvet_store_spaced_f64(double *to, size_t step, opvet_f64v x, size_t count) {
+    if (step == 1 && count == OPVET_F64_LANES) {
+        opvet_store_f64(to, x);
+        return;
+    }
+    double lanes[OPVET_F64_LANES];
+    opvet_store_f64(lanes, x);
+    for (size_t i = 0; i < count; i++) to[i * step] = lanes[i];
 }
 
 #endif

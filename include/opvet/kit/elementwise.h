@@ -64,10 +64,9 @@ static inline void opvet_elementwise_task(void *context, size_t index) {
     const opvet_tensor *output = problem->outputs;
     OPVET_ALIGNED uint64_t gathered[OPVET_MAX_INPUTS][OPVET_BLOCK], results[OPVET_BLOCK];
 
+    opvet_span span = {problem, {NULL}, NULL, 0};
     size_t start = index * OPVET_CHUNK, end = opvet_lesser(start + OPVET_CHUNK, job->size);
     for (size_t first = start; first < end; first += job->step) {
-        opvet_span span;
-        span.problem = problem;
         span.count = opvet_lesser(job->step, end - first);
         span.output = output->strides ? results : opvet_element(output, first);
         for (int32_t i = 0; i < problem->input_count; i++) {

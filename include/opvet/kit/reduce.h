@@ -24,8 +24,8 @@ enum {
 
 /* Running totals, padded so that the last can be read and written as a whole vector. */
 typedef struct opvet_totals {
-    double value[OPVET_BLOCK + OPVET_REDUCE_LANES];
-    double residue[OPVET_BLOCK + OPVET_REDUCE_LANES]; /* for the arithmetic's own use */
+    double value[(size_t)OPVET_BLOCK + OPVET_REDUCE_LANES];
+    double residue[(size_t)OPVET_BLOCK + OPVET_REDUCE_LANES]; /* for the arithmetic's own use */
 } opvet_totals;
 
 /* Element first + row * stride + column of the input belongs to total `total` + column. */
@@ -34,9 +34,11 @@ typedef struct opvet_patch {
     size_t total;
 } opvet_patch;
 
-/* Total from + i * from_step belongs to total to + i * to_step, for each i below `count`. */
+/* Total from + i * from_step + row * stride belongs to total to + i * to_step, for each i below
+ * `count` and each row. */
 typedef struct opvet_pairing {
     size_t to, to_step, from, from_step, count;
+    size_t rows, stride;
 } opvet_pairing;
 
 typedef struct opvet_arithmetic {
@@ -221,11 +223,9 @@ static inline void opvet_reduction_fold(const opvet_reduction *walk, const opvet
     size_t columns = extent->columns, width = walk->apart * columns;
     bool along_groups = columns < 8 && extent->groups > columns;
     for (size_t i = 0; i < (along_groups ? columns : extent->groups); i++) {
-        opvet_pairing by_group = {i, columns, i, width, extent->groups};
-        opvet_pairing by_column = {i * columns, 1, i * width, 1, columns};
-        opvet_pairing pairing = along_groups ? by_group : by_column;
-        for (size_t row = 0; row < walk->apart; row++, pairing.from += columns)
-            walk->arithmetic->merge(totals, apart, &pairing);
+        opvet_pairing by_group = {i, columns, i, width, extent->groups, walk->apart, columns};
+        opvet_pairing by_column = {i * columns, 1, i * width, 1, columns, walk->apart, columns};
+        walk->arithmetic->merge(totals, apart, along_groups ? &by_group : &by_column);
     }
 }
 
@@ -272,7 +272,7 @@ static inline opvet_extent opvet_reduction_tile(const opvet_reduction *walk, siz
         opvet_reduction_segment(walk, &extent, 0, totals);
         return extent;
     }
-    opvet_pairing pairing = {0, 1, 0, 1, extent.count};
+    opvet_pairing pairing = {0, 1, 0, 1, extent.count, 1, 0};
     walk->arithmetic->clear(totals, extent.count);
     for (size_t segment = 0; segment < walk->segments; segment++)
         walk->arithmetic->merge(totals, &walk->partial[segment * walk->tiles + tile], &pairing);

@@ -23,22 +23,32 @@ static inline double opvet_sum_error(const opvet_block *block, size_t length) {
 /* The reference's arithmetic. A total is value + residue, where the residue collects what each
  * addition rounded away (Knuth's TwoSum). */
 
-#define OPVET_TWO_SUM_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
+static inline void opvet_two_sum(opvet_f64v *value, opvet_f64v *residue, opvet_f64v term) {
+    opvet_f64v sum = *value + term, taken = sum - *value;
+    *residue += (*value - (sum - taken)) + (term - taken);
+    *value = sum;
+}
 
 static inline void opvet_clear_compensated(opvet_totals *totals, size_t count) {
     memset(totals->value, 0, (count + OPVET_REDUCE_LANES) * sizeof(double));
     memset(totals->residue, 0, (count + OPVET_REDUCE_LANES) * sizeof(double));
 }
 
-static inline void opvet_merge_compensated(opvet_totals *__restrict to,
-                                           const opvet_totals *__restrict from,
+static inline void opvet_merge_compensated(opvet_totals *to, const opvet_totals *from,
                                            const opvet_pairing *pairing) {
     const opvet_pairing own = *pairing;
-    for (size_t i = 0; i < own.count; i++) {
-        size_t t = own.to + i * own.to_step, f = own.from + i * own.from_step;
-        double a = to->value[t], b = from->value[f], sum = a + b;
-        to->residue[t] += from->residue[f] + OPVET_TWO_SUM_ERROR(a, b, sum);
-        to->value[t] = sum;
+    for (size_t i = 0; i < own.count; i += OPVET_F64_LANES) {
+        size_t lanes = opvet_lesser(own.count - i, OPVET_F64_LANES);
+        size_t target = own.to + i * own.to_step, source = own.from + i * own.from_step;
+        opvet_f64v value = opvet_load_spaced_f64(to->value + target, own.to_step, lanes);
+        opvet_f64v residue = opvet_load_spaced_f64(to->residue + target, own.to_step, lanes);
+        for (size_t row = 0; row < own.rows; row++, source += own.stride) {
+            residue += opvet_load_spaced_f64(from->residue + source, own.from_step, lanes);
+            opvet_two_sum(&value, &residue,
+                          opvet_load_spaced_f64(from->value + source, own.from_step, lanes));
+        }
+        opvet_store_spaced_f64(to->value + target, own.to_step, value, lanes);
+        opvet_store_spaced_f64(to->residue + target, own.to_step, residue, lanes);
     }
 }
 
@@ -52,10 +62,7 @@ OPVET_INLINE void opvet_add_rows_compensated(const double *x, size_t rows, size_
         opvet_f64v residue = opvet_load_f64(residues + column);
         for (size_t row = 0; row < rows; row++) {
             opvet_f64v next = term(opvet_load_f64(x + row * columns + column));
-            next = (opvet_f64v)((opvet_i64v)next & inside);
-            opvet_f64v sum = value + next;
-            residue += OPVET_TWO_SUM_ERROR(value, next, sum);
-            value = sum;
+            opvet_two_sum(&value, &residue, (opvet_f64v)((opvet_i64v)next & inside));
         }
         opvet_store_f64(values + column, value);
         opvet_store_f64(residues + column, residue);
@@ -64,12 +71,14 @@ OPVET_INLINE void opvet_add_rows_compensated(const double *x, size_t rows, size_
 
 OPVET_INLINE void opvet_add_compensated(const opvet_problem *problem, const opvet_patch *patch,
                                         opvet_totals *totals, opvet_term_f64 *term) {
-    OPVET_ALIGNED double x[OPVET_BLOCK + OPVET_F64_LANES];
+    OPVET_ALIGNED double x[(size_t)OPVET_BLOCK + OPVET_F64_LANES];
     size_t columns = patch->columns;
     size_t batch = patch->stride == columns ? OPVET_BLOCK / columns : 1;
     for (size_t row = 0; row < patch->rows; row += batch) {
         size_t rows = opvet_lesser(batch, patch->rows - row);
         problem->host->load(problem->inputs, patch->first + row * patch->stride, rows * columns, x);
+        opvet_prefetch(problem->inputs, patch->first + (row + rows) * patch->stride,
+                       rows * columns);
         opvet_store_f64(x + rows * columns, opvet_f64(0));
         opvet_add_rows_compensated(x, rows, columns, totals->value + patch->total,
                                    totals->residue + patch->total, term);
@@ -127,12 +136,18 @@ static inline void opvet_clear_blocked(opvet_totals *totals, size_t count) {
     memset(totals->value, 0, (count + OPVET_REDUCE_LANES) * sizeof(double));
 }
 
-static inline void opvet_merge_blocked(opvet_totals *__restrict to,
-                                       const opvet_totals *__restrict from,
+static inline void opvet_merge_blocked(opvet_totals *to, const opvet_totals *from,
                                        const opvet_pairing *pairing) {
     const opvet_pairing own = *pairing;
-    for (size_t i = 0; i < own.count; i++)
-        to->value[own.to + i * own.to_step] += from->value[own.from + i * own.from_step];
+    for (size_t i = 0; i < own.count; i += OPVET_F64_LANES) {
+        size_t lanes = opvet_lesser(own.count - i, OPVET_F64_LANES);
+        double *target = to->value + own.to + i * own.to_step;
+        const double *source = from->value + own.from + i * own.from_step;
+        opvet_f64v sum = opvet_load_spaced_f64(target, own.to_step, lanes);
+        for (size_t row = 0; row < own.rows; row++)
+            sum += opvet_load_spaced_f64(source + row * own.stride, own.from_step, lanes);
+        opvet_store_spaced_f64(target, own.to_step, sum, lanes);
+    }
 }
 
 /* One vector's width of some rows. Lanes past `columns` are read only if that is `safe`. */
