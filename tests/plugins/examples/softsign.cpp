@@ -1,0 +1,2 @@
+/* The same text is a C++ plugin. */
+#include "softsign.c" // NOLINT(bugprone-suspicious-include)
