@@ -52,6 +52,7 @@ enum { OPVET_CHUNK = 32 * OPVET_BLOCK };
 typedef struct opvet_elementwise_job {
     const opvet_problem *problem;
     opvet_span_kernel *kernel;
+    int32_t input_count;
     size_t size;
     size_t step; /* elements in a span */
     opvet_tensor inputs[OPVET_MAX_INPUTS];
@@ -64,14 +65,15 @@ static inline void opvet_elementwise_task(void *context, size_t index) {
     const opvet_tensor *output = problem->outputs;
     OPVET_ALIGNED uint64_t gathered[OPVET_MAX_INPUTS][OPVET_BLOCK], results[OPVET_BLOCK];
 
-    opvet_span span = {problem, {NULL}, NULL, 0};
+    opvet_span span = {problem, {NULL}, results, 0};
+    for (int i = 0; i < OPVET_MAX_INPUTS; i++) span.inputs[i] = gathered[i];
     size_t start = index * OPVET_CHUNK, end = opvet_lesser(start + OPVET_CHUNK, job->size);
     for (size_t first = start; first < end; first += job->step) {
         span.count = opvet_lesser(job->step, end - first);
-        span.output = output->strides ? results : opvet_element(output, first);
-        for (int32_t i = 0; i < problem->input_count; i++) {
+        if (!output->strides) span.output = opvet_element(output, first);
+        for (int32_t i = 0; i < job->input_count; i++) {
             const opvet_tensor *input = &job->inputs[i];
-            span.inputs[i] = input->strides ? gathered[i] : opvet_element(input, first);
+            if (!input->strides) span.inputs[i] = opvet_element(input, first);
             /* Every block of a broadcast scalar is the same. */
             if (input->strides && (first == start || opvet_size(&problem->inputs[i]) > 1))
                 problem->host->gather(input, first, span.count, gathered[i]);
@@ -88,9 +90,10 @@ static inline opvet_status opvet_launch_elementwise(const opvet_problem *problem
     opvet_elementwise_job job;
     job.problem = problem;
     job.kernel = kernel;
+    job.input_count = problem->input_count;
     job.size = opvet_size(problem->outputs);
     bool strided = problem->outputs->strides != NULL;
-    for (int32_t i = 0; i < problem->input_count; i++) {
+    for (int32_t i = 0; i < job.input_count; i++) {
         job.inputs[i] = opvet_broadcast(&problem->inputs[i], problem->outputs, job.strides[i]);
         if (job.inputs[i].strides) strided = true;
     }
