@@ -23,20 +23,24 @@ static inline int tables_attributes(const opvet_operator *op) {
     return count;
 }
 
+static inline bool tables_is_axis(const opvet_attribute *attribute) {
+    return attribute->type == OPVET_ATTRIBUTE_AXIS || attribute->type == OPVET_ATTRIBUTE_AXES;
+}
+
 static inline int tables_patterns(const opvet_operator *op) {
     int count = 0;
     while (count < OPVET_MAX_PATTERNS && op->patterns[count].name) count++;
     return count;
 }
 
-static inline int tables_dtypes(const opvet_dtype *dtypes) {
+static inline int tables_dtypes(const opvet_dtype *list) {
     int count = 0;
-    while (count < OPVET_MAX_DTYPES && dtypes[count]) count++;
+    while (count < OPVET_MAX_DTYPES && list[count]) count++;
     return count;
 }
 
-static inline bool tables_has_dtype(const opvet_dtype *dtypes, opvet_dtype dtype) {
-    for (int i = 0; i < tables_dtypes(dtypes); i++)
-        if (dtypes[i] == dtype) return true;
+static inline bool tables_has_dtype(const opvet_dtype *list, opvet_dtype dtype) {
+    for (int i = 0; i < tables_dtypes(list); i++)
+        if (list[i] == dtype) return true;
     return false;
 }

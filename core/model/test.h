@@ -81,3 +81,7 @@ typedef struct test {
 
 /* Puts the place of one of its keys before a cause or, if it lacks the key, its own place. */
 bool test_blame(const test *self, const char *key, cause *why);
+
+/* Workers read the values again for themselves, so only the text travels. */
+void test_put(text *out, const test *self);
+void test_get(wire *in, arena *owner, const char **name, place *at, settings *list);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/nearest.h"
+#include "model/case.h"
 #include "numeric/cpu.h"
 #include "registry/descriptor.h"
 
@@ -17,7 +18,15 @@ static void add_kernel(registry *self, const plugin *from, const opvet_plugin *b
     kernel_entry *entry = ARENA_PUSH(&self->memory, self->kernels, self->kernel_count);
     bool runnable = cpu_has_all(build->features) && cpu_has_all(kernel->features);
     *entry = (kernel_entry){*kernel, from, runnable};
-    if (!kernel->variant) entry->kernel.variant = build->variant ? build->variant : "default";
+}
+
+/* A further kernel with no name of its own is called after its file: "mine", "mine.avx2". */
+static const char *name_after_file(registry *self, const plugin *from, const char *build) {
+    const char *file = basename(from->path);
+    const char *name = arena_format(&self->memory, "%.*s%s%s", (int)size_min(strcspn(file, "."), 20),
+                                    file, build ? "." : "", build ? build : "");
+    cause ignored;
+    return case_check_label("a variant", name, &ignored) ? name : "unnamed";
 }
 
 /* `place` is 0 for the exported descriptor and counts up through its builds. */
@@ -26,7 +35,7 @@ static bool add_build(registry *self, const plugin *from, const opvet_plugin *bu
     for (size_t i = 0; build->operators && build->operators[i]; i++) {
         opvet_operator *op = adopt(self, build->operators[i], build->operator_size, sizeof *op);
         if (!descriptor_check_operator(op, why)) return false;
-        opvet_kernel own = {
+        opvet_kernel own = {.variant = build->variant ? build->variant : "baseline",
             .op = op->name, .supports = op->supports, .speed = 1 + place, .launch = op->launch};
         if (op->launch) add_kernel(self, from, build, &own);
         if (!is_chosen) continue;
@@ -36,6 +45,8 @@ static bool add_build(registry *self, const plugin *from, const opvet_plugin *bu
     for (size_t i = 0; build->kernels && build->kernels[i]; i++) {
         opvet_kernel *kernel = adopt(self, build->kernels[i], build->kernel_size, sizeof *kernel);
         if (!descriptor_check_kernel(kernel, why)) return false;
+        if (!kernel->variant)
+            kernel->variant = name_after_file(self, from, place ? build->variant : NULL);
         add_kernel(self, from, build, kernel);
     }
     for (size_t i = 0; is_chosen && build->devices && build->devices[i]; i++) {

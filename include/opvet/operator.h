@@ -211,7 +211,7 @@ typedef struct opvet_operator {
 typedef struct opvet_kernel {
     const char *op;
     const char *device;                   /* the type. Default: a device that runs host code */
-    const char *variant;                  /* its name in reports. Default: the plugin's */
+    const char *variant;                  /* its name in reports. Default: the file's */
     const char *features;                 /* that it needs of the CPU: "avx2 fma" */
     opvet_dtype dtypes[OPVET_MAX_DTYPES]; /* default: the operator's */
     uint32_t supports;

@@ -1,0 +1,27 @@
+/* Precedence: which of the layers of settings has the word on each key. */
+#pragma once
+
+#include "config/suite.h"
+
+/* One operator, device and dtype out of a test's lists. Fields may be left empty. */
+typedef struct selection {
+    const char *op, *device;
+    opvet_dtype dtype;
+    bool is_exact; /* so a [tolerance] must name the operator */
+} selection;
+
+/* First wins: the selection, flags, the [test], the last matching [tolerance] (once the selection has
+ * a dtype), [defaults], default.ini. The device's and the run's settings come with them. */
+void merge_settings(const suite *from, const declared *which, const selection *chosen, arena *owner,
+                    settings *merged);
+
+/* Checks that each [tolerance] selects operators and devices that exist. */
+bool merge_check_tolerances(const suite *from, const strings *ops, const strings *device_types,
+                            cause *why);
+
+/* The [device] section of that name, or NULL. */
+const section *merge_find_device(const suite *from, const char *name);
+
+/* Checks that a name is a [device] section's or a type. */
+bool merge_check_device(const suite *from, const char *name, const strings *device_types,
+                        cause *why);

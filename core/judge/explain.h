@@ -1,0 +1,18 @@
+/* Puts bad elements into words. */
+#pragma once
+
+#include "judge/judge.h"
+
+/* Appends one element's value, with the digits that tell it from its neighbours. */
+void explain_value(const opvet_tensor *tensor, size_t index, text *out);
+
+/* Appends "1 of 25 elements, the last", "8 of 64 elements, all in row 3" and the like. */
+void explain_where(const finding *found, const opvet_tensor *output, text *out);
+
+/* Appends "x[24] = -0.731" for each input element behind an element of an elementwise operator's
+ * output; for other operators, nothing. */
+void explain_inputs(const hearing *matter, size_t index, text *out);
+
+/* Appends two lines: where the bad elements lie, and the first one's inputs and values. */
+void explain_finding(const hearing *matter, int32_t output, const finding *found, bool is_poison,
+                     text *out);

@@ -1,0 +1,122 @@
+#include "judge/judge.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "judge/reference.h"
+
+typedef struct session {
+    const hearing *matter;
+    const array_functions *array;
+    verdict *verdicts;
+} session;
+
+static size_t common_divisor(size_t a, size_t b) {
+    while (b) {
+        size_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static void merge_findings(finding *into, const finding *other) {
+    if (!other->count) return;
+    finding sum = into->count && into->first < other->first ? *into : *other;
+    if (into->count) {
+        size_t apart = size_max(into->first, other->first) - sum.first;
+        sum.count = into->count + other->count;
+        sum.last = size_max(into->last, other->last);
+        sum.step = into->step == 1
+                       ? 1
+                       : common_divisor(apart, common_divisor(into->step, other->step));
+        sum.first_column = size_min(into->first_column, other->first_column);
+        sum.last_column = size_max(into->last_column, other->last_column);
+    }
+    *into = sum;
+}
+
+static void record_wrong(const hearing *matter, const opvet_tile *tile, const array_limit *limit,
+                         const bool *wrong, verdict *into) {
+    const opvet_tensor *output = &matter->problem->outputs[tile->output];
+    size_t size = opvet_dtype_size(output->dtype);
+    size_t columns = output->rank ? (size_t)output->shape[output->rank - 1] : 1;
+    for (size_t i = 0; i < tile->count; i++) {
+        if (!wrong[i]) continue;
+        size_t index = tile->first + i;
+        bool untouched = matter->is_poisoned[tile->output] &&
+                         !memcmp((char *)output->data + index * size, &matter->poison[tile->output], size);
+        finding *kind = &(untouched ? into->unwritten : into->wrong)[tile->output];
+        finding one = {1, index, index, 0, index % columns, index % columns};
+        if (!opvet_dtype_is_float(output->dtype)) {
+            one.integer = tile->integers[i];
+        } else if (!kind->count || index < kind->first) {
+            one.exact = tile->exact[i];
+            one.limit = array_limit_of(limit, output->dtype, one.exact, tile->error ? tile->error[i] : 0);
+        }
+        merge_findings(kind, &one);
+    }
+}
+
+/* Would the limit, or no limit at all, tell these values from zeros? */
+static void try_zeros(const session *self, const opvet_tile *tile, const array_limit *limit,
+                      opvet_dtype dtype, verdict *into) {
+    static const int64_t zeros[OPVET_BLOCK];
+    array_limit strict = {.ulps = 0.5, .overflow = INFINITY};
+    into->rejects_zeros = self->array->compare(limit, dtype, zeros, tile, NULL, NULL).wrong > 0;
+    into->expects_nonzero |= self->array->compare(&strict, dtype, zeros, tile, NULL, NULL).wrong > 0;
+}
+
+static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) {
+    const session *self = context;
+    const hearing *matter = self->matter;
+    const rule *applies = &matter->rules[emitted->output];
+    const opvet_tensor *output = &matter->problem->outputs[emitted->output];
+    const char *got = (char *)output->data + emitted->first * opvet_dtype_size(output->dtype);
+    verdict *into = &self->verdicts[thread];
+
+    opvet_tile tile = *emitted;
+    if (!applies->uses_error) tile.error = NULL;
+    array_limit limit = applies->limit;
+    limit.relative += tile.own_relative;
+    limit.absolute += tile.own_absolute;
+    array_verdict quick = self->array->compare(&limit, output->dtype, got, &tile, NULL, NULL);
+    if (applies->is_tolerance && !into->rejects_zeros)
+        try_zeros(self, &tile, &limit, output->dtype, into);
+    bool is_worst = quick.max_ulp > into->max_ulp;
+    if (is_worst) into->max_ulp = quick.max_ulp;
+    if (quick.saw_nan) into->saw_nan = true;
+    bool locates = is_worst && matter->finds_worst && tile.output == 0;
+    if (!quick.wrong && !locates && !matter->op->compare) return;
+
+    bool wrong[OPVET_BLOCK];
+    double ulps[OPVET_BLOCK];
+    self->array->compare(&limit, output->dtype, got, &tile, wrong, ulps);
+    if (matter->op->compare) matter->op->compare(matter->problem, emitted, wrong);
+    record_wrong(matter, &tile, &limit, wrong, into);
+    size_t worst = 0;
+    for (size_t i = 1; locates && i < tile.count; i++)
+        if (ulps[i] > ulps[worst]) worst = i;
+    if (locates) into->worst = tile.first + worst;
+}
+
+static void merge_verdicts(verdict *into, const verdict *other) {
+    for (size_t i = 0; i < OPVET_MAX_OUTPUTS; i++) {
+        merge_findings(&into->wrong[i], &other->wrong[i]);
+        merge_findings(&into->unwritten[i], &other->unwritten[i]);
+    }
+    if (other->max_ulp > into->max_ulp) into->worst = other->worst;
+    into->max_ulp = fmax(into->max_ulp, other->max_ulp);
+    into->saw_nan |= other->saw_nan;
+    into->expects_nonzero |= other->expects_nonzero;
+    into->rejects_zeros |= other->rejects_zeros;
+}
+
+bool judge(const hearing *matter, pool *threads, verdict *verdicts, cause *why) {
+    size_t width = pool_width(threads);
+    memset(verdicts, 0, width * sizeof *verdicts);
+    session self = {matter, array_best(), verdicts};
+    if (!reference_run(matter->op, matter->problem, threads, judge_tile, &self, why)) return false;
+    for (size_t i = 1; i < width; i++) merge_verdicts(&verdicts[0], &verdicts[i]);
+    return true;
+}

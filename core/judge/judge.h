@@ -1,0 +1,47 @@
+/* Holds a kernel's outputs against the reference. */
+#pragma once
+
+#include "base/pool.h"
+#include "model/test.h"
+#include "numeric/array.h"
+
+/* A test's rule for one output. */
+typedef struct rule {
+    array_limit limit;
+    bool uses_error; /* the operator's, as the default rule does */
+    bool is_tolerance; /* the test's own */
+} rule;
+
+rule rule_for(const test *asked, const opvet_operator *op, opvet_dtype output,
+              const float_format *compute);
+
+/* Where the bad elements of one kind lie in one output, and what is known of the first. */
+typedef struct finding {
+    size_t count, first, last;
+    size_t step; /* divides every distance between two of them */
+    size_t first_column, last_column;
+    double exact, limit;
+    int64_t integer;
+} finding;
+
+typedef struct verdict {
+    finding wrong[OPVET_MAX_OUTPUTS];
+    finding unwritten[OPVET_MAX_OUTPUTS]; /* wrong, and still the poison */
+    double max_ulp;
+    size_t worst; /* its element of the first output, if asked for */
+    bool saw_nan;
+    bool expects_nonzero, rejects_zeros; /* under a test's own tolerance */
+} verdict;
+
+typedef struct hearing {
+    const opvet_operator *op;
+    const opvet_problem *problem; /* with pristine inputs and the kernel's outputs, all dense */
+    rule rules[OPVET_MAX_OUTPUTS];
+    bool is_poisoned[OPVET_MAX_OUTPUTS];
+    uint64_t poison[OPVET_MAX_OUTPUTS];
+    bool finds_worst;
+} hearing;
+
+/* `verdicts` has room for one a thread of the pool; the first gets the whole. Fails only if the
+ * reference does. */
+bool judge(const hearing *matter, pool *threads, verdict *verdicts, cause *why);

@@ -1,0 +1,85 @@
+/* What the supervisor and a worker say to each other, on a socket and on a page that they share. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/wire.h"
+#include "model/case.h"
+
+/* The descriptors that a worker is started with. */
+enum { WORKER_SOCKET = 198, WORKER_BOARD = 199 };
+
+/* A request is its kind, the plugins to load first, and what is listed here. A reply is a cause, or
+ * NULL and what follows the arrow. */
+typedef enum request_kind {
+    REQUEST_DISCOVER,  /* -> warnings, operators, device types, the default type */
+    REQUEST_LIST,      /* whether of devices -> text */
+    REQUEST_DESCRIBE,  /* an operator's name -> text */
+    REQUEST_REFERENCE, /* a test -> nothing */
+    REQUEST_CHECK,     /* a test, whether it was named -> its plugins; then for each dtype: the
+                          dtype, whether it is exact, why it is skipped, whether that is excused */
+    REQUEST_OPEN,      /* a test, whether to survey it -> cases left out, variants left out, chunks */
+    REQUEST_RUN,       /* a chunk -> whether the test goes on, the rest; results on the board */
+    REQUEST_ONE,       /* a case, a folder to dump it in -> nothing; its result on the board */
+} request_kind;
+
+/* A case in a plan. */
+typedef struct position {
+    uint64_t entry, ordinal;
+} position;
+
+typedef struct chunk {
+    position from;
+    uint64_t end; /* the entry after its last */
+    bool runs_alone;
+} chunk;
+
+void chunk_put(text *out, const chunk *range);
+chunk chunk_get(wire *in);
+
+typedef enum phase {
+    PHASE_IDLE,
+    PHASE_LOADING,   /* the plugin whose path is in `subject` */
+    PHASE_PLANNING,  /* `infer`, `cases`, or a device's hooks */
+    PHASE_BUILDING,  /* and loading a kernel */
+    PHASE_GENERATING,
+    PHASE_LAUNCHING,
+    PHASE_JUDGING,
+} phase;
+
+/* Where a tensor lies, for the supervisor to explain a fault's address. */
+typedef struct landmark {
+    label name;
+    uintptr_t start, memory_start;
+    size_t bytes, memory_bytes, element_size;
+    bool is_input;
+} landmark;
+
+enum { BOARD_LANDMARKS = 24, BOARD_RESULT_BYTES = 256 << 10, LARGEST_RESULT = 32 << 10 };
+
+/* The shared page outlives a worker that crashes or is killed. The supervisor trusts none of it. */
+typedef struct board {
+    /* From the supervisor, before the worker starts. */
+    size_t jobs;
+    bool has_preload;
+
+    _Atomic phase phase;
+    _Atomic double deadline; /* on machine_seconds' clock; 0 for none */
+    double time_limit;
+    position at;
+    bool has_case;
+
+    /* From the handler of a fatal signal. */
+    int signal, signal_code;
+    uintptr_t address;
+    int access; /* 'r', 'w', or 0 if unknown */
+
+    size_t landmark_count;
+    landmark landmarks[BOARD_LANDMARKS];
+    char subject[CASE_MAX_TEXT]; /* the current case, or a plugin's path */
+    _Atomic size_t result_bytes;
+    char results[BOARD_RESULT_BYTES];
+} board;
+
+/* Appends "y[25], past the end of its 25 elements" or the like. */
+void landmark_explain(const landmark *mark, uintptr_t address, text *out);

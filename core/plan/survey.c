@@ -1,0 +1,91 @@
+#include "plan/survey.h"
+
+#include "base/machine.h"
+
+enum {
+    LARGE_BYTES = 24 << 20, /* past this a case runs alone, on all cores */
+    CASE_COST = 1000,       /* what a case costs beside its elements, in elements */
+    LEAST_CHUNK_COST = 100000,
+    MOST_CHUNK_COST = 20000000,
+    WORKER_BYTES = 48 << 20, /* beside the tensors */
+};
+
+typedef struct tally {
+    uint64_t cases, cost;
+    size_t bytes;
+} tally;
+
+typedef struct memory_check {
+    size_t fits; /* the most that was found to */
+    bool failed;
+    cause *why;
+} memory_check;
+
+bool survey_check_memory(const planned *next, size_t held, cause *why) {
+    if (next->tensors.bytes <= LARGE_BYTES) return true;
+    size_t available = machine_free_memory() + held;
+    if (next->tensors.bytes + WORKER_BYTES <= available) return true;
+    text message = {0};
+    text_add(&message, "shape ");
+    shapes_write(&next->item.form.inputs, &message);
+    text_add_format(&message, " in %s needs ", dtype_name(next->item.dtype));
+    text_add_size(&message, (double)(next->tensors.bytes + WORKER_BYTES));
+    text_add(&message, " of memory, and ");
+    text_add_size(&message, (double)available);
+    cause_write(why, "%s is free", text_string(&message));
+    text_free(&message);
+    return false;
+}
+
+static bool check_case(void *context, planned *next) {
+    memory_check *check = context;
+    if (next->tensors.bytes <= check->fits) return true;
+    check->fits = next->tensors.bytes;
+    check->failed = !survey_check_memory(next, 0, check->why);
+    return !check->failed;
+}
+
+bool survey_check_given(const plan *cases, cause *why) {
+    const test *asked = cases->bound->test;
+    memory_check check = {asked->run.build_only ? SIZE_MAX : 0, false, why};
+    uint64_t left_out = 0;
+    for (uint64_t i = 0; !cases->is_sweep && i < cases->shapes.count; i++) {
+        if (!plan_walk(cases, i, check_case, &check, &left_out, why)) return false;
+        if (check.failed) return test_blame(asked, "shape", why);
+    }
+    return true;
+}
+
+static bool count_case(void *context, planned *next) {
+    tally *sum = context;
+    sum->cases++;
+    if (next->skip) return true;
+    sum->cost += CASE_COST + next->tensors.elements;
+    sum->bytes = size_max(sum->bytes, next->tensors.bytes);
+    return true;
+}
+
+bool survey_plan(arena *owner, const plan *cases, size_t jobs, survey *found, cause *why) {
+    *found = (survey){0};
+    tally *tallies = arena_new(owner, cases->entry_count, sizeof *tallies);
+    uint64_t total = 0;
+    for (uint64_t i = 0; i < cases->entry_count; i++) {
+        if (!plan_walk(cases, i, count_case, &tallies[i], &found->left_out, why)) return false;
+        if (tallies[i].bytes <= LARGE_BYTES) total += tallies[i].cost;
+    }
+    uint64_t target = size_min(size_max(total / (16 * size_max(jobs, 1)), LEAST_CHUNK_COST), MOST_CHUNK_COST);
+    uint64_t cost = 0;
+    chunk *last = NULL;
+    for (uint64_t i = 0; i < cases->entry_count; i++) {
+        bool is_large = tallies[i].bytes > LARGE_BYTES;
+        if (!tallies[i].cases) continue;
+        if (!last || is_large || last->runs_alone || cost + tallies[i].cost > target) {
+            last = ARENA_PUSH(owner, found->chunks, found->chunk_count);
+            *last = (chunk){{i, 0}, 0, is_large};
+            cost = 0;
+        }
+        last->end = i + 1;
+        cost += tallies[i].cost;
+    }
+    return true;
+}

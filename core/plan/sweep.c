@@ -1,0 +1,125 @@
+#include "plan/sweep.h"
+
+#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "model/case.h"
+#include "model/tables.h"
+
+/* Past two vectors of the widest kind, unrolled, with a tail. */
+enum { LONGEST_OF_ALL = 131 };
+
+typedef struct collector {
+    opvet_sweep sweep;
+    const opvet_operator *op;
+    arena *owner;
+    strings *entries;
+    void *seen; /* a tsearch tree of them */
+} collector;
+
+static int compare_entries(const void *a, const void *b) { return strcmp(a, b); }
+
+static void keep_entry(void *entry) { (void)entry; }
+
+static void add(opvet_sweep *sweep, const char *format, ...) PRINTF_LIKE(2);
+
+static void add(opvet_sweep *sweep, const char *format, ...) {
+    collector *self = (collector *)sweep;
+    char written[CASE_MAX_TEXT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(written, sizeof written, format, arguments);
+    va_end(arguments);
+    const char *entry = arena_copy(self->owner, written);
+    const char *const *first = tsearch(entry, &self->seen, compare_entries);
+    if (!first || *first == entry) strings_add(self->owner, self->entries, entry);
+}
+
+/* The i-th length to sweep, or -1 past the last up to 2^power + 1. After 2^k and its neighbours comes
+ * a length between the powers, with another remainder each time. */
+static int length_at(int i, int power) {
+    static const int off_powers[] = {0, 37, 22, 59, 44, 0, 29, 50};
+    if (i <= LONGEST_OF_ALL) return i;
+    int k = 8 + (i - LONGEST_OF_ALL - 1) / 4, step = (i - LONGEST_OF_ALL - 1) % 4;
+    if (k > power || (k == power && step == 3)) return -1;
+    return step < 3 ? (1 << k) - 1 + step : (3 << (k - 1)) + off_powers[k - 8];
+}
+
+static void add_ranks(opvet_sweep *sweep) {
+    static const char *const shapes_to_vary[] = {"5x7", "3x5x7", "2x3x4x5"};
+    for (size_t i = 0; i < COUNT_OF(shapes_to_vary); i++) {
+        const char *shape = shapes_to_vary[i];
+        add(sweep, "%s", shape);
+        for (int at = 0; at < (int)strlen(shape); at += 2)
+            for (int length = 0; length < 2; length++)
+                add(sweep, "%.*s%d%s", at, shape, length, shape + at + 1);
+    }
+    static const char *const others[] = {
+        "0x0",   "1x1",     "1x1x1",     "16x16",       "32x33",         "64x64",
+        "67x129", "4x16x33", "3x130x17", "2x3x2x3x5",   "2x2x3x2x2x3",   "2x1x2x3x2x1x3",
+        "2x2x1x2x3x2x2x3", "257x255"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) add(sweep, "%s", others[i]);
+}
+
+/* Gives each input in turn the shape `odd`, and the others `usual`. */
+static void add_pair(opvet_sweep *sweep, const char *usual, const char *odd) {
+    int inputs = tables_inputs(((collector *)sweep)->op);
+    for (int chosen = inputs - 1; chosen >= 0; chosen--) {
+        text entry = {0};
+        for (int i = 0; i < inputs; i++) text_add_format(&entry, ":%s", i == chosen ? odd : usual);
+        add(sweep, "%s", text_string(&entry) + 1);
+        text_free(&entry);
+    }
+}
+
+static void add_broadcasts(opvet_sweep *sweep) {
+    char usual[32], odd[32];
+    for (int i = 0, length; (length = length_at(i, 16)) >= 0; i++) {
+        snprintf(usual, sizeof usual, "%d", length);
+        if (length != 1) add_pair(sweep, usual, "1");
+    }
+    for (int i = 0, length; (length = length_at(i, 10)) >= 0; i += i < 36 || i > 126 ? 1 : 7) {
+        snprintf(usual, sizeof usual, "%dx%d", 2 + i % 4, length);
+        snprintf(odd, sizeof odd, "%d", length);
+        add_pair(sweep, usual, odd);
+        snprintf(odd, sizeof odd, "%dx1", 2 + i % 4);
+        if (length != 1) add_pair(sweep, usual, odd);
+    }
+    static const char *const pairs[][2] = {
+        {"1", "()"},        {"37", "()"},       {"5x7", "()"},          {"5x7", "1x1"},
+        {"5x7", "1x7"},     {"5x1", "1x7"},     {"33x1", "65"},         {"0x7", "7"},
+        {"5x0", "5x1"},     {"3x5x7", "5x1"},   {"3x5x7", "3x1x7"},     {"3x1x7", "5x1"},
+        {"1025x3", "3"},    {"1025x3", "1025x1"}, {"2x3x4x5", "3x1x1"}, {"2x1x4x1", "1x3x1x5"},
+        {"2x3x1x2x19", "3x2x1x1"}, {"257x255", "255"}, {"257x1", "1x255"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) add_pair(sweep, pairs[i][0], pairs[i][1]);
+}
+
+/* Small shapes go first: the first failure ends a test, and should need little shrinking. */
+static void add_standard(opvet_sweep *sweep) {
+    const opvet_operator *op = ((collector *)sweep)->op;
+    int length;
+    for (int i = 0; (length = length_at(i, 16)) >= 0; i++) add(sweep, "%d", length);
+    add(sweep, "()");
+    add_ranks(sweep);
+    for (int i = 0; (length = length_at(i, 12)) >= 0; i++) add(sweep, "%dx%d", 2 + i % 5, length);
+    for (int i = 0; (length = length_at(i, 12)) >= 0; i++) add(sweep, "%dx%d", length, 1 + i % 5);
+    if (!op->infer && tables_inputs(op) > 1 && !(op->traits & OPVET_SAME_SHAPES))
+        add_broadcasts(sweep);
+    add(sweep, "65539x2");
+    if (op->traits & OPVET_SUMS) {
+        /* Enough rows for the comb pattern to show one term lost from so long a sum. */
+        add(sweep, "17x8197");
+        add(sweep, "48x16391");
+        add(sweep, "%d", LONGEST_SWEPT_SUM);
+    } else {
+        add(sweep, "%d", (1 << 20) + 61);
+    }
+}
+
+void sweep_shapes(arena *owner, const opvet_operator *op, strings *entries) {
+    collector self = {{add, add_standard}, op, owner, entries, NULL};
+    (op->cases ? op->cases : add_standard)(&self.sweep);
+    tdestroy(self.seen, keep_entry);
+}

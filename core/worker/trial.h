@@ -1,0 +1,18 @@
+/* One case, from its buffers to its verdict. */
+#pragma once
+
+#include "judge/judge.h"
+#include "worker/launcher.h"
+
+/* What the trials of one test share. */
+typedef struct bench {
+    const subject *bound;
+    stage *on;
+    launcher *kernel;
+    verdict *verdicts; /* one for each thread */
+    const char *dump;  /* the folder for this case's tensors, or NULL */
+    text message, worst; /* the last result's */
+} bench;
+
+/* Fills in all of the result but the case's text. Fails if the harness or a plugin does. */
+bool trial_run(bench *at, planned *next, result *outcome, cause *why);

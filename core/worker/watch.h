@@ -1,0 +1,18 @@
+/* Keeps the board up to date, so that the supervisor can tell what a dead worker was doing. */
+#pragma once
+
+#include "model/protocol.h"
+
+/* Maps the board, and has fatal signals leave their address on it. NULL if there is no board. */
+board *watch_start(void);
+
+/* Starts a phase that may last `seconds`. Returns the time now. */
+double watch_enter(board *shared, phase next, double seconds);
+
+/* The seconds after which a plugin's hook is taken to hang. */
+static inline double watch_patience(size_t elements) { return 120 + 1e-5 * (double)elements; }
+
+void watch_set_subject(board *shared, const char *subject, bool is_case);
+
+/* Ends a process that a kernel forked and that came back from the launch. */
+void watch_end_forks(void);
