@@ -12,3 +12,11 @@ opvet_layer(expr opvet_base)
 opvet_layer(model opvet_numeric)
 opvet_layer(registry opvet_model ${CMAKE_DL_LIBS})
 opvet_layer(data opvet_model)
+
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+opvet_layer(config opvet_model PkgConfig::INIH)
+target_compile_definitions(opvet_config PRIVATE OPVET_DATA_DIR="${OPVET_DATA_DIR}"
+                                                OPVET_PLUGIN_DIR="${OPVET_PLUGIN_DIR}")
+opvet_layer(judge opvet_model)
+opvet_layer(plan opvet_expr opvet_registry opvet_data)
+opvet_layer(worker opvet_config opvet_judge opvet_plan)

@@ -11,3 +11,5 @@ foreach(operator IN LISTS operators)
     file(GLOB sources CONFIGURE_DEPENDS ops/${operator}/*.c)
     opvet_builtin_plugin(${operator} VARIANTS SOURCES ${sources})
 endforeach()
+
+add_subdirectory(devices/cpu)

@@ -20,3 +20,6 @@ foreach(file IN LISTS core_tests)
     string(REGEX REPLACE ".*/([a-z]+)/[^/]*$" "\\1" layer ${file})
     opvet_test(${file} opvet_${layer})
 endforeach()
+
+add_subdirectory(devices)
+add_subdirectory(plugins)

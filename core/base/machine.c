@@ -26,8 +26,9 @@ static double read_number(const char *folder, const char *name, const char *labe
     snprintf(path, sizeof path, "%s/%s", folder, name);
     text contents = {0};
     cause ignored;
-    const char *found =
-        file_read(path, 1 << 16, &contents, &ignored) ? strstr(text_string(&contents), label) : NULL;
+    const char *found = file_read(path, 1 << 16, &contents, &ignored)
+                            ? strstr(text_string(&contents), label)
+                            : NULL;
     if (found) {
         char *end;
         double number = strtod(found += strlen(label), &end);
@@ -37,8 +38,8 @@ static double read_number(const char *folder, const char *name, const char *labe
     return otherwise;
 }
 
-/* The least that `bound` gives for this process's cgroup and those above it. `line` starts its entry
- * in /proc/self/cgroup, and `root` is where that hierarchy is mounted. */
+/* The least that `bound` gives for this process's cgroup and those above it. `line` starts its
+ * entry in /proc/self/cgroup, and `root` is where that hierarchy is mounted. */
 static double least_in_cgroups(const char *line, const char *root, double bound(const char *)) {
     text entries = {0}, folder = {0};
     cause ignored;
@@ -68,7 +69,8 @@ size_t machine_cores(void) {
     long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                      ? CPU_COUNT(&allowed)
                      : sysconf(_SC_NPROCESSORS_ONLN);
-    return (size_t)fmax(1, fmin((double)cores, least_in_cgroups("0::/", "/sys/fs/cgroup", core_quota)));
+    return (size_t)fmax(
+        1, fmin((double)cores, least_in_cgroups("0::/", "/sys/fs/cgroup", core_quota)));
 }
 
 /* Cached files count as used, but give way. */

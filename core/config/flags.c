@@ -9,8 +9,8 @@ static bool is_family(arena *owner, const char *name) {
     const key *row;
     const char *spelling;
     cause ignored;
-    return !strchr(name, '.') &&
-           keys_find(owner, arena_format(owner, "%s.x", name), SCOPE_FLAG, &row, &spelling, &ignored);
+    return !strchr(name, '.') && keys_find(owner, arena_format(owner, "%s.x", name), SCOPE_FLAG,
+                                           &row, &spelling, &ignored);
 }
 
 /* Reads the flag at **words and leaves *words on the last word that it took. */

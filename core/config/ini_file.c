@@ -13,8 +13,9 @@
 
 enum { LARGEST_FILE = 64 << 20 };
 
-/* inih tells keys from comments and from junk. But it cuts long lines and section names, hides empty
- * sections and joins indented lines, so next_line() feeds it and keeps each whole line here. */
+/* inih tells keys from comments and from junk. But it cuts long lines and section names, hides
+ * empty sections and joins indented lines, so next_line() feeds it and keeps each whole line here.
+ */
 typedef struct parser {
     arena *owner;
     ini_file *file;
@@ -152,8 +153,8 @@ static bool parse(arena *owner, const char *path, text *contents, ini_file *read
 bool ini_file_read(arena *owner, const char *path, ini_file *read, cause *why) {
     text contents = {0};
     *read = (ini_file){0};
-    bool ok = file_read(path, LARGEST_FILE, &contents, why) &&
-              parse(owner, path, &contents, read, why);
+    bool ok =
+        file_read(path, LARGEST_FILE, &contents, why) && parse(owner, path, &contents, read, why);
     text_free(&contents);
     return ok;
 }

@@ -147,7 +147,8 @@ static const char *home_of(const key *row) {
     return row->scopes & SCOPE_DEVICE ? "in a [device]" : "on the command line";
 }
 
-static bool fail_unknown(arena *owner, const char *name, size_t length, unsigned scope, cause *why) {
+static bool fail_unknown(arena *owner, const char *name, size_t length, unsigned scope,
+                         cause *why) {
     const char *dashes = scope == SCOPE_FLAG ? "--" : "";
     const char *stem = arena_copy_part(owner, name, length);
     if (find_exactly(name, length, true))

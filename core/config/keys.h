@@ -7,9 +7,9 @@
 enum { SCOPE_RUN = 1, SCOPE_TEST = 2, SCOPE_DEVICE = 4, SCOPE_TOLERANCE = 8, SCOPE_FLAG = 16 };
 
 enum {
-    KEY_FAMILY = 1,      /* written NAME.member */
-    KEY_SWITCH = 2,      /* a flag that needs no value */
-    KEY_PATHS = 4,       /* its value may hold relative paths */
+    KEY_FAMILY = 1,       /* written NAME.member */
+    KEY_SWITCH = 2,       /* a flag that needs no value */
+    KEY_PATHS = 4,        /* its value may hold relative paths */
     KEY_KEEPS_QUOTES = 8, /* quotes belong to the items of its list, or to the value itself */
     KEY_MAY_BE_EMPTY = 16,
     KEY_NEEDS_CALL = 32,

@@ -10,8 +10,8 @@ typedef struct selection {
     bool is_exact; /* so a [tolerance] must name the operator */
 } selection;
 
-/* First wins: the selection, flags, the [test], the last matching [tolerance] (once the selection has
- * a dtype), [defaults], default.ini. The device's and the run's settings come with them. */
+/* First wins: the selection, flags, the [test], the last matching [tolerance] (once the selection
+ * has a dtype), [defaults], default.ini. The device's and the run's settings come with them. */
 void merge_settings(const suite *from, const declared *which, const selection *chosen, arena *owner,
                     settings *merged);
 

@@ -289,7 +289,8 @@ bool read_member_input(const reading *in, void *field, cause *why) {
 bool read_member_range(const reading *in, void *field, cause *why) {
     member *range = field;
     const char *dots = strstr(in->value, "..");
-    if (!dots || dots[2] == '.') return FAIL(why, "'%s' is not a range, such as -10..10", in->value);
+    if (!dots || dots[2] == '.')
+        return FAIL(why, "'%s' is not a range, such as -10..10", in->value);
     const char *low = words_trim(in->owner, in->value, (size_t)(dots - in->value));
     const char *high = words_trim(in->owner, dots + 2, strlen(dots + 2));
     return words_to_real(low, &range->low, why) && words_to_real(high, &range->high, why) &&

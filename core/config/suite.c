@@ -47,7 +47,8 @@ static bool same_settings(const settings *a, const settings *b) {
     return a->count == b->count;
 }
 
-static bool add_section(loader *self, const section *item, const settings *defaults, bool installed) {
+static bool add_section(loader *self, const section *item, const settings *defaults,
+                        bool installed) {
     suite *into = self->into;
     declared added = {*item, defaults, self->root};
     if (item->kind == SECTION_TOLERANCE) {
@@ -77,7 +78,8 @@ static void add_run_settings(suite *self, const settings *list) {
     for (size_t i = 0; i < list->count; i++) {
         const setting *item = &list->items[i];
         /* A replay must not write over the results that it was copied from. */
-        if (item->at.file && !strcmp(item->key, "json") && settings_find(&earlier, "case")) continue;
+        if (item->at.file && !strcmp(item->key, "json") && settings_find(&earlier, "case"))
+            continue;
         if (keys_of(item)->scopes & (SCOPE_RUN | SCOPE_FLAG) &&
             (!settings_find(&earlier, item->key) || !strcmp(item->key, "plugin_path")))
             settings_add(&self->memory, &self->run_settings, *item);
@@ -242,7 +244,8 @@ bool suite_pick(suite *self, cause *why) {
     declared_list kept = {0};
     for (size_t i = 0; i < self->tests.count; i++) {
         const char *name = self->tests.items[i].section.name;
-        if ((!picked->count || matches_any(picked, name)) && !matches_any(&self->run.excluded, name))
+        if ((!picked->count || matches_any(picked, name)) &&
+            !matches_any(&self->run.excluded, name))
             add_declared(self, &kept, self->tests.items[i]);
     }
     self->tests = kept;

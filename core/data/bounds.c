@@ -28,7 +28,8 @@ bool bounds_make(const opvet_values *values, const input_source *source, opvet_d
     const float_format *format = type->format;
     *made = (bounds){type, source->distribution.kind ? source->distribution : values->usual,
                      .least = type->lowest, .most = type->highest, .is_finite = source->has_domain};
-    if (format && (compute->digits < format->digits || compute->precision.largest < type->highest)) {
+    if (format &&
+        (compute->digits < format->digits || compute->precision.largest < type->highest)) {
         made->narrow = compute;
         made->most = round_toward(made, fmin(type->highest, compute->precision.largest), -1);
         made->least = -made->most;
@@ -79,7 +80,8 @@ void bounds_confine(const bounds *limits, uint64_t key, size_t count, void *elem
     for (size_t i = 0; i < count; i++) {
         double value = rounded[i];
         if (!isfinite(values[i]) && !limits->is_finite) continue;
-        if (!(value >= limits->least && value <= limits->most)) value = replacement(limits, key + i);
+        if (!(value >= limits->least && value <= limits->most))
+            value = replacement(limits, key + i);
         if (fabs(value) < limits->flushed_below) value = copysign(0, value);
         if (value != values[i])
             array->narrow(dtype, &value, 1, (char *)elements + i * opvet_dtype_size(dtype));
@@ -101,7 +103,8 @@ static void add_float_specials(const bounds *limits, specials *found) {
     const float_format *format = limits->type->format;
     uint64_t sign = (uint64_t)1 << (8 * opvet_dtype_size(limits->type->dtype) - 1);
     uint64_t quiet = (uint64_t)1 << (format->digits - 2), infinity = sign - 2 * quiet;
-    /* NaN three ways: the usual one, and those that a careless rounding carries into other values. */
+    /* NaN three ways: the usual one, and those that a careless rounding carries into other values.
+     */
     const uint64_t non_finite[] = {infinity, sign | infinity, infinity | quiet, 2 * sign - 1,
                                    infinity | 1};
     for (size_t i = 0; !limits->is_finite && i < 5; i++) add_bits(found, non_finite[i]);
@@ -122,7 +125,7 @@ static void add_float_specials(const bounds *limits, specials *found) {
 
 static void add_integer_specials(const bounds *limits, specials *found) {
     /* Where narrower integers and floats end. */
-    static const double values[] = {0,    1,     -1,    2,     127,        128,    -129,      256,
+    static const double values[] = {0,    1,     -1,    2,          127,         128,    -129,  256,
                                     2049, 32768, 65536, 0x1p24 + 1, -0x1p24 - 1, 0x1p31, 0x1p32};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) add_value(limits, found, values[i]);
     add_value(limits, found, limits->low + 1);

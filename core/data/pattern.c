@@ -19,7 +19,9 @@ struct spot {
 /* These use the high half of `random`; the low bits serve for choices. */
 static uint64_t below(uint64_t random, uint64_t count) { return (random >> 32) * count >> 32; }
 static double fraction(uint64_t random) { return (double)(int64_t)(random >> 11) * 0x1p-53; }
-static double signed_by(uint64_t random, double value) { return value * (1 - (double)(random & 2)); }
+static double signed_by(uint64_t random, double value) {
+    return value * (1 - (double)(random & 2));
+}
 
 static double with_exponent(int exponent, uint64_t significand) {
     int biased = exponent + 1023;
@@ -94,7 +96,8 @@ static double cycle(const canvas *on, spot *at) {
     return set_bits(at, on->odd_ones.bits[(at->index + at->index / count * on->input) % count]);
 }
 
-/* Whole vectors of one sign and size, or of one special value, for branches on all lanes at once. */
+/* Whole vectors of one sign and size, or of one special value, for branches on all lanes at once.
+ */
 static double runs(const canvas *on, spot *at) {
     uint64_t run = hash_mix(hash_mix(on->seed + on->input) + at->index / 128);
     if ((run & 12) == 0) return any_special(on, at, run);
@@ -118,8 +121,8 @@ static double ties(const canvas *on, spot *at) {
 
 /* Ever closer to the domain's ends, to 1, and to where exp overflows and underflows. */
 static double edges(const canvas *on, spot *at) {
-    static const double usual_edges[] = {1,     0.5,   M_PI_2, 11.09, 44.36,  87.34,
-                                         88.72, 103.97, 354.9, 708.4, 709.78, 745.13};
+    static const double usual_edges[] = {1,     0.5,    M_PI_2, 11.09, 44.36,  87.34,
+                                         88.72, 103.97, 354.9,  708.4, 709.78, 745.13};
     uint64_t choices = hash_mix(at->random);
     double edge = signed_by(choices, usual_edges[(choices >> 8 & 0xffff) % COUNT_OF(usual_edges)]);
     if ((choices & 12) == 0 || edge < on->limits.low || edge > on->limits.high)
@@ -155,7 +158,8 @@ static double constant(const canvas *on, spot *at) {
 }
 
 static double offset(const canvas *on, spot *at) {
-    return at->usual + aimed(on, at->row_random, with_exponent(3 + (int)(at->row_random >> 4 & 7), 0));
+    return at->usual +
+           aimed(on, at->row_random, with_exponent(3 + (int)(at->row_random >> 4 & 7), 0));
 }
 
 static double tiny(const canvas *on, spot *at) {
@@ -303,19 +307,22 @@ static void paint_block(const canvas *on, uint64_t first, size_t count, void *el
     /* Bits go in last and unconverted: a conversion would make every NaN the same. */
     array->narrow(dtype, values, count, elements);
     size_t size = opvet_dtype_size(dtype);
-    for (size_t i = 0; i < with_bits; i++) memcpy((char *)elements + places[i] * size, &bits[i], size);
+    for (size_t i = 0; i < with_bits; i++)
+        memcpy((char *)elements + places[i] * size, &bits[i], size);
 }
 
 void pattern_fill(const canvas *on, uint64_t first, size_t count, void *elements) {
     const bounds *limits = &on->limits;
     opvet_dtype dtype = limits->type->dtype;
     bool is_usual = !on->paints->value;
-    if (is_usual) array_best()->draw(&limits->usual, on->seed, on->input, first, count, dtype, elements);
+    if (is_usual)
+        array_best()->draw(&limits->usual, on->seed, on->input, first, count, dtype, elements);
     bool is_inside = is_usual ? bounds_hold_usual(limits) : bounds_are_open(limits);
     for (size_t done = 0; done < count && !(is_usual && is_inside); done += OPVET_BLOCK) {
         size_t part = size_min(count - done, OPVET_BLOCK);
         void *block = (char *)elements + done * opvet_dtype_size(dtype);
         if (!is_usual) paint_block(on, first + done, part, block);
-        if (!is_inside) bounds_confine(limits, hash_mix(on->seed + on->input) + first + done, part, block);
+        if (!is_inside)
+            bounds_confine(limits, hash_mix(on->seed + on->input) + first + done, part, block);
     }
 }

@@ -19,8 +19,8 @@ enum {
     PATTERN_FOR_ELEMENTS = 1, /* swept for operators that don't work along rows */
     PATTERN_FOR_ROWS = 2,
     PATTERN_FLOATS_ONLY = 4,
-    PATTERN_NON_FINITE = 8, /* it has NaN or infinity, so clean data should follow it */
-    PATTERN_ON_USUAL = 16,  /* it starts from the usual values */
+    PATTERN_NON_FINITE = 8,   /* it has NaN or infinity, so clean data should follow it */
+    PATTERN_ON_USUAL = 16,    /* it starts from the usual values */
     PATTERN_ALL_LAYOUTS = 32, /* it takes a kernel's other paths, so it is also run in place */
 };
 

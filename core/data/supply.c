@@ -46,7 +46,8 @@ static void draw(const opvet_fill *fill, int32_t input, size_t first, size_t cou
 static void generate_block(filling *whole, size_t first, size_t count, void *elements) {
     const supply *from = whole->from;
     const bounds *limits = &whole->canvases[whole->input].limits;
-    lent_fill lent = {{from->pattern, from->seed, whole->input, first, count, elements, draw}, whole};
+    lent_fill lent = {{from->pattern, from->seed, whole->input, first, count, elements, draw},
+                      whole};
     opvet_status status = from->op->gen(from->problem, &lent.fill);
     if (status == OPVET_DECLINED)
         draw(&lent.fill, whole->input, first, count, elements);

@@ -43,7 +43,8 @@ static void write_spread(const finding *found, size_t size, size_t columns, text
         text_add_format(out, "at index %zu", found->first);
     } else if (has_rows && found->last / columns == row) {
         text_add_format(out, "all in row %zu", row);
-    } else if (has_rows && band < columns && found->last_column + 1 == columns && 2 * band <= columns) {
+    } else if (has_rows && band < columns && found->last_column + 1 == columns &&
+               2 * band <= columns) {
         text_add_format(out, "in the last %zu of each row's %zu columns", band, columns);
     } else if (has_rows && band == 1) {
         text_add_format(out, "all in column %zu", found->first_column);
@@ -88,7 +89,8 @@ void explain_inputs(const hearing *matter, size_t index, text *out) {
     }
 }
 
-/* Which elements of an input bear on an output is the reference's secret, so show how they start. */
+/* Which elements of an input bear on an output is the reference's secret, so show how they start.
+ */
 static void write_input_starts(const hearing *matter, text *out) {
     enum { SHOWN = 8 };
     for (int32_t i = 0; i < matter->problem->input_count; i++) {

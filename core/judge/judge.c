@@ -27,9 +27,8 @@ static void merge_findings(finding *into, const finding *other) {
         size_t apart = size_max(into->first, other->first) - sum.first;
         sum.count = into->count + other->count;
         sum.last = size_max(into->last, other->last);
-        sum.step = into->step == 1
-                       ? 1
-                       : common_divisor(apart, common_divisor(into->step, other->step));
+        sum.step =
+            into->step == 1 ? 1 : common_divisor(apart, common_divisor(into->step, other->step));
         sum.first_column = size_min(into->first_column, other->first_column);
         sum.last_column = size_max(into->last_column, other->last_column);
     }
@@ -44,15 +43,17 @@ static void record_wrong(const hearing *matter, const opvet_tile *tile, const ar
     for (size_t i = 0; i < tile->count; i++) {
         if (!wrong[i]) continue;
         size_t index = tile->first + i;
-        bool untouched = matter->is_poisoned[tile->output] &&
-                         !memcmp((char *)output->data + index * size, &matter->poison[tile->output], size);
+        bool untouched =
+            matter->is_poisoned[tile->output] &&
+            !memcmp((char *)output->data + index * size, &matter->poison[tile->output], size);
         finding *kind = &(untouched ? into->unwritten : into->wrong)[tile->output];
         finding one = {1, index, index, 0, index % columns, index % columns};
         if (!opvet_dtype_is_float(output->dtype)) {
             one.integer = tile->integers[i];
         } else if (!kind->count || index < kind->first) {
             one.exact = tile->exact[i];
-            one.limit = array_limit_of(limit, output->dtype, one.exact, tile->error ? tile->error[i] : 0);
+            one.limit =
+                array_limit_of(limit, output->dtype, one.exact, tile->error ? tile->error[i] : 0);
         }
         merge_findings(kind, &one);
     }
@@ -64,7 +65,8 @@ static void try_zeros(const session *self, const opvet_tile *tile, const array_l
     static const int64_t zeros[OPVET_BLOCK];
     array_limit strict = {.ulps = 0.5, .overflow = INFINITY};
     into->rejects_zeros = self->array->compare(limit, dtype, zeros, tile, NULL, NULL).wrong > 0;
-    into->expects_nonzero |= self->array->compare(&strict, dtype, zeros, tile, NULL, NULL).wrong > 0;
+    into->expects_nonzero |=
+        self->array->compare(&strict, dtype, zeros, tile, NULL, NULL).wrong > 0;
 }
 
 static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) {

@@ -8,7 +8,7 @@
 /* A test's rule for one output. */
 typedef struct rule {
     array_limit limit;
-    bool uses_error; /* the operator's, as the default rule does */
+    bool uses_error;   /* the operator's, as the default rule does */
     bool is_tolerance; /* the test's own */
 } rule;
 

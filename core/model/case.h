@@ -27,7 +27,12 @@ typedef enum layout_kind {
     LAYOUT_ALIASED, /* input `which` is the first input: one pointer for both */
 } layout_kind;
 
-typedef enum stride_kind { STRIDE_PADDED, STRIDE_STEPPED, STRIDE_REVERSED, STRIDE_KINDS } stride_kind;
+typedef enum stride_kind {
+    STRIDE_PADDED,
+    STRIDE_STEPPED,
+    STRIDE_REVERSED,
+    STRIDE_KINDS
+} stride_kind;
 
 typedef struct layout {
     layout_kind kind;

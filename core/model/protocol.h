@@ -18,9 +18,9 @@ typedef enum request_kind {
     REQUEST_REFERENCE, /* a test -> nothing */
     REQUEST_CHECK,     /* a test, whether it was named -> its plugins; then for each dtype: the
                           dtype, whether it is exact, why it is skipped, whether that is excused */
-    REQUEST_OPEN,      /* a test, whether to survey it -> cases left out, variants left out, chunks */
-    REQUEST_RUN,       /* a chunk -> whether the test goes on, the rest; results on the board */
-    REQUEST_ONE,       /* a case, a folder to dump it in -> nothing; its result on the board */
+    REQUEST_OPEN, /* a test, whether to survey it -> cases left out, variants left out, chunks */
+    REQUEST_RUN,  /* a chunk -> whether the test goes on, the rest; results on the board */
+    REQUEST_ONE,  /* a case, a folder to dump it in -> nothing; its result on the board */
 } request_kind;
 
 /* A case in a plan. */
@@ -39,9 +39,9 @@ chunk chunk_get(wire *in);
 
 typedef enum phase {
     PHASE_IDLE,
-    PHASE_LOADING,   /* the plugin whose path is in `subject` */
-    PHASE_PLANNING,  /* `infer`, `cases`, or a device's hooks */
-    PHASE_BUILDING,  /* and loading a kernel */
+    PHASE_LOADING,  /* the plugin whose path is in `subject` */
+    PHASE_PLANNING, /* `infer`, `cases`, or a device's hooks */
+    PHASE_BUILDING, /* and loading a kernel */
     PHASE_GENERATING,
     PHASE_LAUNCHING,
     PHASE_JUDGING,

@@ -69,7 +69,8 @@ static bool walk_from(const walk *self, int32_t i, size_t turn) {
         values = (value_list){axes, list_axes(self, i, axes)};
     } else if (sweeps && rule->sweep.count) {
         values = rule->sweep;
-        if (self->how == BREADTH_SPARSE) values = (value_list){&values.items[turn % values.count], 1};
+        if (self->how == BREADTH_SPARSE)
+            values = (value_list){&values.items[turn % values.count], 1};
         turn /= rule->sweep.count;
     }
     for (size_t j = 0; j < values.count; j++) {

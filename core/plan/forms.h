@@ -6,8 +6,8 @@
 /* Returns whether to go on. */
 typedef bool form_visitor(void *context);
 
-/* Puts a form's attributes in the operator's order and types, and adds the defaults of those that it
- * lacks. Bit i of `present` is set if it had attribute i. */
+/* Puts a form's attributes in the operator's order and types, and adds the defaults of those that
+ * it lacks. Bit i of `present` is set if it had attribute i. */
 bool forms_complete(const subject *bound, form *shaped, uint32_t *present, cause *why);
 
 typedef enum breadth {
@@ -16,7 +16,7 @@ typedef enum breadth {
     BREADTH_ALL,
 } breadth;
 
-/* Sets the attributes of a completed form to each combination in turn. The test's values win over the
- * form's, and those over a sweep. */
+/* Sets the attributes of a completed form to each combination in turn. The test's values win over
+ * the form's, and those over a sweep. */
 void forms_walk(const subject *bound, form *shaped, uint32_t present, breadth how,
                 form_visitor *visit, void *context);

@@ -24,7 +24,8 @@ static bool infer_elementwise(const subject *bound, const shapes *inputs, opvet_
             if (!shape_broadcast(shape, &inputs->each[i]))
                 return FAIL(why, "the shapes do not broadcast");
         if (bound->test->call && !(bound->test->supports & OPVET_SUPPORTS_BROADCAST))
-            return FAIL(why, "the shapes differ; if the kernel broadcasts, add `supports = broadcast`");
+            return FAIL(why,
+                        "the shapes differ; if the kernel broadcasts, add `supports = broadcast`");
     }
     for (int32_t i = 1; i < bound->output_count; i++) outputs[i].shape = *shape;
     return true;
@@ -33,7 +34,8 @@ static bool infer_elementwise(const subject *bound, const shapes *inputs, opvet_
 static bool set_tensor(const subject *bound, int32_t i, opvet_dtype dtype, const opvet_shape *shape,
                        instance *made, cause *why) {
     const tensor_rule *rule = &bound->tensors[i];
-    if (!dtype_find(dtype)) return FAIL(why, "the `infer` of %s gave an unknown dtype", bound->op->name);
+    if (!dtype_find(dtype))
+        return FAIL(why, "the `infer` of %s gave an unknown dtype", bound->op->name);
     if (rule->dtype && opvet_dtype_is_float(rule->dtype) != opvet_dtype_is_float(dtype))
         return FAIL(why, "dtype.%s: %s can't stand in for %s: both must be floats, or neither",
                     rule->name, dtype_name(rule->dtype), dtype_name(dtype));
@@ -47,8 +49,8 @@ static bool set_tensor(const subject *bound, int32_t i, opvet_dtype dtype, const
 static bool set_buffer(const subject *bound, int32_t i, instance *made, cause *why) {
     const tensor_rule *rule = &bound->tensors[i];
     expr_number length;
-    if (!expr_evaluate(rule->length, &(expr_values){made->tensors, made->problem.attributes}, &length,
-                       why))
+    if (!expr_evaluate(rule->length, &(expr_values){made->tensors, made->problem.attributes},
+                       &length, why))
         return false;
     if (length.is_real) return FAIL(why, "a length must be an integer");
     made->results[i].shape = (opvet_shape){1, {length.integer}};
@@ -76,7 +78,8 @@ fit instance_shape(const subject *bound, const form *shaped, instance *made, cau
             cause_write(why, "%s has another shape", source->file);
             return FIT_REJECTED;
         }
-        if (!set_tensor(bound, i, dtype_of(bound, &op->inputs[i]), &shaped->inputs.each[i], made, why))
+        if (!set_tensor(bound, i, dtype_of(bound, &op->inputs[i]), &shaped->inputs.each[i], made,
+                        why))
             return FIT_ERROR;
     }
     opvet_result *outputs = made->results + inputs;
@@ -128,7 +131,8 @@ bool instance_takes_layout(const subject *bound, const instance *shaped, layout 
     case LAYOUT_INPLACE:
         return supports & OPVET_SUPPORTS_INPLACE && which < output &&
                are_alike(bound, shaped, which, output) &&
-               (bound->tensors[output].start == START_POISONED || bound->tensors[output].start == which);
+               (bound->tensors[output].start == START_POISONED ||
+                bound->tensors[output].start == which);
     case LAYOUT_ALIASED: return which > 0 && which < output && can_alias(bound, shaped, which);
     }
     return false;
@@ -138,7 +142,8 @@ bool instance_takes_layout(const subject *bound, const instance *shaped, layout 
 static void set_strides(const tensor_rule *rule, layout wanted, int32_t i, instance *shaped) {
     opvet_tensor *tensor = &shaped->placed[i];
     bool is_strided = wanted.kind == LAYOUT_STRIDED && rule->may_stride;
-    bool is_reversed = rule->column_major != (is_strided && wanted.which == STRIDE_REVERSED && i % 2 == 0);
+    bool is_reversed =
+        rule->column_major != (is_strided && wanted.which == STRIDE_REVERSED && i % 2 == 0);
     int64_t stride = is_strided && wanted.which == STRIDE_STEPPED ? 2 + i % 2 : 1, last = 0;
     int64_t padding = is_strided && wanted.which == STRIDE_PADDED ? 1 + 2 * i : 0;
     bool is_dense = true;
@@ -151,7 +156,8 @@ static void set_strides(const tensor_rule *rule, layout wanted, int32_t i, insta
         stride = stride * length + (turn < 2 ? padding : 0);
     }
     if (!is_dense) tensor->strides = shaped->strides[i];
-    shaped->spans[i] = opvet_size(tensor) ? (size_t)(last + 1) * opvet_dtype_size(tensor->dtype) : 0;
+    shaped->spans[i] =
+        opvet_size(tensor) ? (size_t)(last + 1) * opvet_dtype_size(tensor->dtype) : 0;
 }
 
 static void place_tensor(const subject *bound, layout wanted, int32_t i, instance *shaped) {
@@ -159,7 +165,8 @@ static void place_tensor(const subject *bound, layout wanted, int32_t i, instanc
     set_strides(&bound->tensors[i], wanted, i, shaped);
     shaped->bytes += shaped->spans[i];
     if (shaped->placed[i].strides)
-        shaped->bytes += opvet_size(&shaped->tensors[i]) * opvet_dtype_size(shaped->tensors[i].dtype);
+        shaped->bytes +=
+            opvet_size(&shaped->tensors[i]) * opvet_dtype_size(shaped->tensors[i].dtype);
 }
 
 /* An input that a tensor starts with must fill it: as many elements, or a shape that broadcasts. */
@@ -183,8 +190,8 @@ fit instance_lay_out(const subject *bound, layout wanted, instance *shaped, caus
     for (int32_t i = 0; i < first_buffer; i++) place_tensor(bound, wanted, i, shaped);
     expr_number holds = {.real = 1};
     if (bound->requirement &&
-        !expr_evaluate(bound->requirement, &(expr_values){shaped->placed, shaped->problem.attributes},
-                       &holds, why)) {
+        !expr_evaluate(bound->requirement,
+                       &(expr_values){shaped->placed, shaped->problem.attributes}, &holds, why)) {
         test_blame(bound->test, "requires", why);
         return FIT_ERROR;
     }
@@ -207,9 +214,10 @@ bool instance_bind_call(const subject *bound, const instance *laid_out,
     bool ok = call_bind(parsed, &(expr_values){laid_out->placed, laid_out->problem.attributes},
                         arguments, why);
     if (ok && parsed->form == CALL_RETURNS && opvet_size(&laid_out->placed[parsed->result]) != 1)
-        ok = FAIL(why, "a function returns one value, and %s has %zu; add `requires = %s.size == 1`",
-                  bound->tensors[parsed->result].name, opvet_size(&laid_out->placed[parsed->result]),
-                  bound->tensors[parsed->result].name);
+        ok =
+            FAIL(why, "a function returns one value, and %s has %zu; add `requires = %s.size == 1`",
+                 bound->tensors[parsed->result].name, opvet_size(&laid_out->placed[parsed->result]),
+                 bound->tensors[parsed->result].name);
     if (ok && parsed->form == CALL_ELEMENTS && bound->op->infer)
         for (size_t i = 0; ok && i < parsed->argument_count; i++)
             if (arguments[i].kind == OPVET_ARGUMENT_ELEMENT &&
@@ -219,6 +227,7 @@ bool instance_bind_call(const subject *bound, const instance *laid_out,
 }
 
 supply instance_supply(const subject *bound, const instance *shaped, const test_case *item) {
-    return (supply){bound->op,           &shaped->problem, bound->sources, bound->compute,
-                    bound->test->flushes, item->pattern,    item->seed,     item->origin};
+    return (supply){bound->op,      &shaped->problem,     bound->sources,
+                    bound->compute, bound->test->flushes, item->pattern,
+                    item->seed,     item->origin};
 }

@@ -10,9 +10,9 @@
 #include "plan/sweep.h"
 
 enum {
-    EVERY_BITS = 20,            /* an entry of level exhaustive holds 2^20 bit patterns */
-    THOROUGH_ELEMENTS = 256,    /* up to here every combination of attributes is swept */
-    EXTRAS_ELEMENTS = 1 << 18,  /* and up to here other layouts, and the operator's own patterns */
+    EVERY_BITS = 20,           /* an entry of level exhaustive holds 2^20 bit patterns */
+    THOROUGH_ELEMENTS = 256,   /* up to here every combination of attributes is swept */
+    EXTRAS_ELEMENTS = 1 << 18, /* and up to here other layouts, and the operator's own patterns */
 };
 
 static const size_t HUGE_ELEMENTS = (size_t)1 << 31;
@@ -47,7 +47,8 @@ static const char *shapes_of_files(arena *owner, const subject *bound) {
 }
 
 static size_t input_bits(const subject *bound) {
-    opvet_dtype dtype = bound->tensors[0].dtype ? bound->tensors[0].dtype : bound->op->inputs[0].dtype;
+    opvet_dtype dtype =
+        bound->tensors[0].dtype ? bound->tensors[0].dtype : bound->op->inputs[0].dtype;
     return 8 * opvet_dtype_size(dtype ? dtype : bound->dtype);
 }
 
@@ -81,7 +82,8 @@ static bool visit_variants(walker *self, const char *name) {
     case_set_label(next->item.pattern, name);
     for (size_t i = 0; i < bound->variant_count; i++) {
         next->kernel = &bound->variants[i];
-        if (!instance_takes_layout(bound, &next->tensors, next->item.layout, next->kernel->supports))
+        if (!instance_takes_layout(bound, &next->tensors, next->item.layout,
+                                   next->kernel->supports))
             continue;
         self->left_out += self->is_left_out;
         if (self->is_left_out) continue;
@@ -100,8 +102,9 @@ static bool wants_pattern(const walker *self, const pattern *each) {
     const subject *bound = self->bound;
     layout_kind kind = self->next->item.layout.kind;
     unsigned family = bound->op->traits & OPVET_SUMS ? PATTERN_FOR_ROWS : PATTERN_FOR_ELEMENTS;
-    bool suits_layout = kind == LAYOUT_DENSE || ((kind == LAYOUT_INPLACE || kind == LAYOUT_ALIASED) &&
-                                                 each->traits & PATTERN_ALL_LAYOUTS);
+    bool suits_layout =
+        kind == LAYOUT_DENSE ||
+        ((kind == LAYOUT_INPLACE || kind == LAYOUT_ALIASED) && each->traits & PATTERN_ALL_LAYOUTS);
     return bound->test->level > LEVEL_SMOKE && each->traits & family && suits_layout &&
            (opvet_dtype_is_float(bound->dtype) || !(each->traits & PATTERN_FLOATS_ONLY)) &&
            is_in_reach(self, each->reach);
@@ -135,12 +138,14 @@ static bool visit_patterns(walker *self) {
 /* What would stop the case later is found now, before anything has run. */
 static bool check_runnable(const subject *bound, const planned *next, cause *why) {
     opvet_argument arguments[CALL_MAX_ARGUMENTS];
-    if (bound->test->call && !instance_bind_call(bound, &next->tensors, arguments, why)) return false;
+    if (bound->test->call && !instance_bind_call(bound, &next->tensors, arguments, why))
+        return false;
     for (size_t i = 0; i < bound->test->domains.count; i++) {
         supply from = instance_supply(bound, &next->tensors, &next->item);
         bounds limits;
         int32_t at;
-        if (!subject_find_tensor(bound, &bound->test->domains.items[i], 0, bound->input_count, &at, why))
+        if (!subject_find_tensor(bound, &bound->test->domains.items[i], 0, bound->input_count, &at,
+                                 why))
             return false;
         if (!supply_bounds(&from, at, &limits, why))
             return place_blame(bound->test->domains.items[i].from->at, why);
@@ -216,7 +221,7 @@ static bool walk_shapes(walker *self, const char *entry) {
                                          : FAIL_IN(self->why, "the sweep of %s", bound->op->name);
     item->seed = seed_for(bound, &item->form.inputs);
     bool is_large = shape_size(&item->form.inputs.each[0]) > THOROUGH_ELEMENTS;
-    breadth how = self->kind == ENTRY_GIVEN                ? BREADTH_GIVEN
+    breadth how = self->kind == ENTRY_GIVEN               ? BREADTH_GIVEN
                   : self->kind != ENTRY_EVERY && is_large ? BREADTH_SPARSE
                                                           : BREADTH_ALL;
     forms_walk(bound, &item->form, present, how, visit_form, self);
@@ -229,8 +234,8 @@ static bool note_visit(void *context, planned *next) {
     return false;
 }
 
-/* Level exhaustive wants so many elements and does not mind their shape, so it takes the first shape
- * that the test does. If there is none, it must not pass in silence. */
+/* Level exhaustive wants so many elements and does not mind their shape, so it takes the first
+ * shape that the test does. If there is none, it must not pass in silence. */
 static bool walk_any_shape(walker *self, size_t elements, size_t columns, bool may_be_flat) {
     char options[3][64];
     snprintf(options[0], sizeof *options, "%zu", elements);
@@ -244,9 +249,8 @@ static bool walk_any_shape(walker *self, size_t elements, size_t columns, bool m
         if (has_case) return walk_shapes(self, options[i]);
     }
     planned *next = self->next;
-    next->skip = self->kind == ENTRY_HUGE
-                     ? "the test takes no shape of over 2^31 elements"
-                     : "the test takes no shape that holds every bit pattern";
+    next->skip = self->kind == ENTRY_HUGE ? "the test takes no shape of over 2^31 elements"
+                                          : "the test takes no shape that holds every bit pattern";
     next->tensors.elements = next->tensors.bytes = 0;
     next->item.layout = (layout){LAYOUT_DENSE};
     if (next->item.origin == 0) visit_patterns(self);
@@ -267,7 +271,8 @@ bool plan_walk(const plan *cases, uint64_t entry, case_visitor *visit, void *con
     const subject *bound = cases->bound;
     planned next;
     start_case(bound, &next);
-    walker self = {bound, cases->is_sweep ? ENTRY_SWEPT : ENTRY_GIVEN, &next, visit, context, .why = why};
+    walker self = {bound,     cases->is_sweep ? ENTRY_SWEPT : ENTRY_GIVEN, &next, visit, context,
+                   .why = why};
     bool ok;
     if (entry < cases->shapes.count) {
         ok = walk_shapes(&self, cases->shapes.items[entry]);
@@ -302,7 +307,8 @@ fit plan_admit(const subject *bound, const char *encoded, planned *next, cause *
     start_case(bound, next);
     if (!case_parse(encoded, item, why) || !instance_spread_shapes(bound, &item->form, why) ||
         !forms_complete(bound, &item->form, &present, why) || !find_variant(bound, next, why) ||
-        !(supply_base_pattern(bound->op, item->pattern) || FAIL(why, "unknown pattern '%s'", item->pattern)))
+        !(supply_base_pattern(bound->op, item->pattern) ||
+          FAIL(why, "unknown pattern '%s'", item->pattern)))
         return FIT_ERROR;
     fit fits = instance_shape(bound, &item->form, &next->tensors, why);
     if (fits != FIT_OK) return fits;

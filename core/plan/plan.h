@@ -1,7 +1,7 @@
 /* The cases of a test, made as they are asked for.
  *
- * A plan is a list of entries, each a shape for every input. An entry opens into forms, one for each
- * set of attributes, and a form into cases, one for each layout, pattern and variant. */
+ * A plan is a list of entries, each a shape for every input. An entry opens into forms, one for
+ * each set of attributes, and a form into cases, one for each layout, pattern and variant. */
 #pragma once
 
 #include "plan/instance.h"
@@ -9,7 +9,7 @@
 typedef struct plan {
     const subject *bound;
     strings shapes;
-    bool is_sweep;      /* the shapes are not the test's own, so the operator may reject some */
+    bool is_sweep;        /* the shapes are not the test's own, so the operator may reject some */
     uint64_t every_count; /* entries after the shapes, which hold every bit pattern between them */
     uint64_t entry_count; /* at level exhaustive the last may be the huge tensor */
 } plan;
@@ -27,7 +27,8 @@ typedef bool case_visitor(void *context, planned *next);
 
 void plan_make(arena *owner, const subject *bound, plan *made);
 
-/* Visits the cases of one entry in order, and adds those that `requires` leaves out to `left_out`. */
+/* Visits the cases of one entry in order, and adds those that `requires` leaves out to `left_out`.
+ */
 bool plan_walk(const plan *cases, uint64_t entry, case_visitor *visit, void *context,
                uint64_t *left_out, cause *why);
 

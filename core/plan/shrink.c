@@ -34,7 +34,8 @@ static int compare_sizes(const void *first, const void *second) {
 }
 
 static void offer(search *self, test_case *smaller) {
-    candidate added = measure(&smaller->form.inputs), original = measure(&self->failed->form.inputs);
+    candidate added = measure(&smaller->form.inputs),
+              original = measure(&self->failed->form.inputs);
     if (compare_sizes(&added, &original) >= 0) return;
     /* An attribute that is a shape fits the old size only. */
     for (int32_t i = 0; i < smaller->form.attribute_count; i++)
@@ -48,8 +49,8 @@ static void offer(search *self, test_case *smaller) {
     *ARENA_PUSH(self->owner, self->candidates, self->count) = added;
 }
 
-/* Inputs must still fit each other, so a length changes in all that have it: `back` axes from the end,
- * as broadcasting pairs them, or with `back` 0 anywhere, as a product does. */
+/* Inputs must still fit each other, so a length changes in all that have it: `back` axes from the
+ * end, as broadcasting pairs them, or with `back` 0 anywhere, as a product does. */
 static void offer_length(search *self, int32_t back, int64_t from, int64_t to) {
     if (to >= from) return;
     test_case smaller = *self->failed;
@@ -95,7 +96,8 @@ static void offer_window(search *self, uint64_t first_wrong, int64_t length) {
     offer(self, &smaller);
 }
 
-void shrink_candidates(arena *owner, const test_case *failed, uint64_t first_wrong, strings *found) {
+void shrink_candidates(arena *owner, const test_case *failed, uint64_t first_wrong,
+                       strings *found) {
     search self = {owner, failed};
     const shapes *inputs = &failed->form.inputs;
     bool are_alike = shapes_all_equal(inputs);

@@ -92,8 +92,10 @@ static bool check_commas(const opvet_attribute *attribute, const char *written, 
     if (attribute->type != OPVET_ATTRIBUTE_REAL || strchr(written, '.')) return true;
     for (const char *comma = written; (comma = strchr(comma + 1, ','));)
         if (isdigit((unsigned char)comma[-1]) && isdigit((unsigned char)comma[1]))
-            return FAIL(why, "'%s' may have a decimal comma; write a point, or a space after each "
-                             "comma of a list", written);
+            return FAIL(why,
+                        "'%s' may have a decimal comma; write a point, or a space after each "
+                        "comma of a list",
+                        written);
     return true;
 }
 

@@ -30,7 +30,7 @@ typedef struct value_list {
 typedef struct attribute_rule {
     opvet_value fallback;
     value_list given, sweep;
-    bool is_free;      /* the kernel can be told any value: it is a plugin's, or its call names it */
+    bool is_free; /* the kernel can be told any value: it is a plugin's, or its call names it */
     bool needs_number; /* an expression names it */
 } attribute_rule;
 
@@ -67,7 +67,8 @@ typedef struct subject {
     strings unrunnable; /* variants that this CPU lacks the features for */
 } subject;
 
-/* The dtypes to bind the test in: those that it names, that of its first file, or the operator's. */
+/* The dtypes to bind the test in: those that it names, that of its first file, or the operator's.
+ */
 bool subject_dtypes(const test *asked, const opvet_operator *op, dtypes *found, cause *why);
 
 bool subject_bind(arena *owner, const test *asked, const opvet_host *services,

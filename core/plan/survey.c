@@ -73,7 +73,8 @@ bool survey_plan(arena *owner, const plan *cases, size_t jobs, survey *found, ca
         if (!plan_walk(cases, i, count_case, &tallies[i], &found->left_out, why)) return false;
         if (tallies[i].bytes <= LARGE_BYTES) total += tallies[i].cost;
     }
-    uint64_t target = size_min(size_max(total / (16 * size_max(jobs, 1)), LEAST_CHUNK_COST), MOST_CHUNK_COST);
+    uint64_t target =
+        size_min(size_max(total / (16 * size_max(jobs, 1)), LEAST_CHUNK_COST), MOST_CHUNK_COST);
     uint64_t cost = 0;
     chunk *last = NULL;
     for (uint64_t i = 0; i < cases->entry_count; i++) {

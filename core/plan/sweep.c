@@ -37,8 +37,8 @@ static void add(opvet_sweep *sweep, const char *format, ...) {
     if (!first || *first == entry) strings_add(self->owner, self->entries, entry);
 }
 
-/* The i-th length to sweep, or -1 past the last up to 2^power + 1. After 2^k and its neighbours comes
- * a length between the powers, with another remainder each time. */
+/* The i-th length to sweep, or -1 past the last up to 2^power + 1. After 2^k and its neighbours
+ * comes a length between the powers, with another remainder each time. */
 static int length_at(int i, int power) {
     static const int off_powers[] = {0, 37, 22, 59, 44, 0, 29, 50};
     if (i <= LONGEST_OF_ALL) return i;
@@ -57,9 +57,9 @@ static void add_ranks(opvet_sweep *sweep) {
                 add(sweep, "%.*s%d%s", at, shape, length, shape + at + 1);
     }
     static const char *const others[] = {
-        "0x0",   "1x1",     "1x1x1",     "16x16",       "32x33",         "64x64",
-        "67x129", "4x16x33", "3x130x17", "2x3x2x3x5",   "2x2x3x2x2x3",   "2x1x2x3x2x1x3",
-        "2x2x1x2x3x2x2x3", "257x255"};
+        "0x0",         "1x1",           "1x1x1",           "16x16",    "32x33",
+        "64x64",       "67x129",        "4x16x33",         "3x130x17", "2x3x2x3x5",
+        "2x2x3x2x2x3", "2x1x2x3x2x1x3", "2x2x1x2x3x2x2x3", "257x255"};
     for (size_t i = 0; i < COUNT_OF(others); i++) add(sweep, "%s", others[i]);
 }
 
@@ -68,8 +68,9 @@ static void add_pair(opvet_sweep *sweep, const char *usual, const char *odd) {
     int inputs = tables_inputs(((collector *)sweep)->op);
     for (int chosen = inputs - 1; chosen >= 0; chosen--) {
         text entry = {0};
-        for (int i = 0; i < inputs; i++) text_add_format(&entry, ":%s", i == chosen ? odd : usual);
-        add(sweep, "%s", text_string(&entry) + 1);
+        for (int i = 0; i < inputs; i++)
+            text_add_format(&entry, "%s%s", i ? ":" : "", i == chosen ? odd : usual);
+        add(sweep, "%s", text_string(&entry));
         text_free(&entry);
     }
 }
@@ -87,12 +88,25 @@ static void add_broadcasts(opvet_sweep *sweep) {
         snprintf(odd, sizeof odd, "%dx1", 2 + i % 4);
         if (length != 1) add_pair(sweep, usual, odd);
     }
-    static const char *const pairs[][2] = {
-        {"1", "()"},        {"37", "()"},       {"5x7", "()"},          {"5x7", "1x1"},
-        {"5x7", "1x7"},     {"5x1", "1x7"},     {"33x1", "65"},         {"0x7", "7"},
-        {"5x0", "5x1"},     {"3x5x7", "5x1"},   {"3x5x7", "3x1x7"},     {"3x1x7", "5x1"},
-        {"1025x3", "3"},    {"1025x3", "1025x1"}, {"2x3x4x5", "3x1x1"}, {"2x1x4x1", "1x3x1x5"},
-        {"2x3x1x2x19", "3x2x1x1"}, {"257x255", "255"}, {"257x1", "1x255"}};
+    static const char *const pairs[][2] = {{"1", "()"},
+                                           {"37", "()"},
+                                           {"5x7", "()"},
+                                           {"5x7", "1x1"},
+                                           {"5x7", "1x7"},
+                                           {"5x1", "1x7"},
+                                           {"33x1", "65"},
+                                           {"0x7", "7"},
+                                           {"5x0", "5x1"},
+                                           {"3x5x7", "5x1"},
+                                           {"3x5x7", "3x1x7"},
+                                           {"3x1x7", "5x1"},
+                                           {"1025x3", "3"},
+                                           {"1025x3", "1025x1"},
+                                           {"2x3x4x5", "3x1x1"},
+                                           {"2x1x4x1", "1x3x1x5"},
+                                           {"2x3x1x2x19", "3x2x1x1"},
+                                           {"257x255", "255"},
+                                           {"257x1", "1x255"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) add_pair(sweep, pairs[i][0], pairs[i][1]);
 }
 

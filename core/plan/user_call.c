@@ -98,7 +98,8 @@ static void choose_strided(subject *bound) {
 static bool check_call(const subject *bound, cause *why) {
     const call *parsed = &bound->call;
     int32_t outputs_end = bound->input_count + bound->output_count;
-    if (parsed->result >= 0 && (parsed->result < bound->input_count || parsed->result >= outputs_end))
+    if (parsed->result >= 0 &&
+        (parsed->result < bound->input_count || parsed->result >= outputs_end))
         return FAIL(why, "%s is no output of %s, so it can't take the result",
                     bound->tensors[parsed->result].name, bound->op->name);
     for (int32_t i = bound->input_count; i < outputs_end; i++)

@@ -16,7 +16,8 @@ static bool serves(const opvet_kernel *kernel, const subject *bound) {
 static int compare_speeds(const void *first, const void *second) {
     const variant *a = first, *b = second;
     int32_t speed_a = a->entry->kernel.speed, speed_b = b->entry->kernel.speed;
-    return speed_a != speed_b ? (speed_a > speed_b) - (speed_a < speed_b) : strcmp(a->name, b->name);
+    return speed_a != speed_b ? (speed_a > speed_b) - (speed_a < speed_b)
+                              : strcmp(a->name, b->name);
 }
 
 static bool check_named(const subject *bound, const strings *known, cause *why) {

@@ -32,8 +32,8 @@ static bool check_operands(const opvet_operand *operands, int count, cause *why)
 
 bool descriptor_check_head(const opvet_plugin *head, cause *why) {
     if (head->abi_major != OPVET_ABI_MAJOR)
-        return FAIL(why, "it has ABI version %u and this opvet has %d; rebuild it",
-                    head->abi_major, OPVET_ABI_MAJOR);
+        return FAIL(why, "it has ABI version %u and this opvet has %d; rebuild it", head->abi_major,
+                    OPVET_ABI_MAJOR);
     if (head->size < offsetof(opvet_plugin, operators))
         return FAIL(why, "its descriptor has %u bytes, too few for this ABI", head->size);
     return !head->variant || check_name("a variant", head->variant, why);

@@ -23,8 +23,9 @@ static void add_kernel(registry *self, const plugin *from, const opvet_plugin *b
 /* A further kernel with no name of its own is called after its file: "mine", "mine.avx2". */
 static const char *name_after_file(registry *self, const plugin *from, const char *build) {
     const char *file = basename(from->path);
-    const char *name = arena_format(&self->memory, "%.*s%s%s", (int)size_min(strcspn(file, "."), 20),
-                                    file, build ? "." : "", build ? build : "");
+    const char *name =
+        arena_format(&self->memory, "%.*s%s%s", (int)size_min(strcspn(file, "."), 20), file,
+                     build ? "." : "", build ? build : "");
     cause ignored;
     return case_check_label("a variant", name, &ignored) ? name : "unnamed";
 }
@@ -36,7 +37,10 @@ static bool add_build(registry *self, const plugin *from, const opvet_plugin *bu
         opvet_operator *op = adopt(self, build->operators[i], build->operator_size, sizeof *op);
         if (!descriptor_check_operator(op, why)) return false;
         opvet_kernel own = {.variant = build->variant ? build->variant : "baseline",
-            .op = op->name, .supports = op->supports, .speed = 1 + place, .launch = op->launch};
+                            .op = op->name,
+                            .supports = op->supports,
+                            .speed = 1 + place,
+                            .launch = op->launch};
         if (op->launch) add_kernel(self, from, build, &own);
         if (!is_chosen) continue;
         *ARENA_PUSH(&self->memory, self->operators, self->operator_count) =

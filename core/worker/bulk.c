@@ -54,7 +54,8 @@ void bulk_copy(pool *threads, const opvet_tensor *from, const opvet_tensor *to) 
 static void hash_part(void *context, size_t task, size_t thread) {
     (void)thread;
     job *whole = context;
-    whole->bits += hash_mix(hash_bytes(whole->memory + task * TASK_ELEMENTS, count_in(whole, task), 0) + task);
+    whole->bits +=
+        hash_mix(hash_bytes(whole->memory + task * TASK_ELEMENTS, count_in(whole, task), 0) + task);
 }
 
 uint64_t bulk_hash(pool *threads, const void *bytes, size_t count) {

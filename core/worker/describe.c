@@ -27,7 +27,9 @@ void describe_operators(const registry *plugins, text *out) {
     for (size_t i = 0; i < names.count; i++) {
         const opvet_operator *op;
         cause why;
-        const char *summary = registry_find_operator(plugins, names.items[i], &op, &why) ? op->summary : "(defined twice)";
+        const char *summary = registry_find_operator(plugins, names.items[i], &op, &why)
+                                  ? op->summary
+                                  : "(defined twice)";
         text_add_format(out, "%-*s  %s\n", (int)width, names.items[i], summary ? summary : "");
     }
     arena_free(&scratch);
@@ -60,11 +62,13 @@ static void add_input(const opvet_operand *input, text *out) {
     const opvet_values *values = &input->values;
     if (input->dtype) text_add_format(out, "%s, ", dtype_name(input->dtype));
     if (values->usual.kind)
-        text_add_format(out, "usually %s(%g, %g)", values->usual.kind == OPVET_NORMAL ? "normal" : "uniform",
+        text_add_format(out, "usually %s(%g, %g)",
+                        values->usual.kind == OPVET_NORMAL ? "normal" : "uniform",
                         values->usual.first, values->usual.second);
     else
         text_add(out, "usually normal(0, 1)");
-    if (values->low < values->high) text_add_format(out, ", defined on %g..%g", values->low, values->high);
+    if (values->low < values->high)
+        text_add_format(out, ", defined on %g..%g", values->low, values->high);
 }
 
 static void add_tables(const opvet_operator *op, text *out) {
@@ -75,13 +79,14 @@ static void add_tables(const opvet_operator *op, text *out) {
     }
     for (int i = 0; i < tables_outputs(op); i++) {
         opvet_dtype dtype = op->outputs[i].dtype;
-        text_add_format(out, "%-15s%s%s%s\n", i ? "" : "outputs", op->outputs[i].name, dtype ? ": " : "",
-                        dtype ? dtype_name(dtype) : "");
+        text_add_format(out, "%-15s%s%s%s\n", i ? "" : "outputs", op->outputs[i].name,
+                        dtype ? ": " : "", dtype ? dtype_name(dtype) : "");
     }
     for (int i = 0; i < tables_attributes(op); i++) {
         const opvet_attribute *attribute = &op->attributes[i];
         text_add_format(out, "%-15s%s (default %s)%s%s\n", i ? "" : "attributes", attribute->name,
-                        attribute->fallback, attribute->summary ? ": " : "", attribute->summary ? attribute->summary : "");
+                        attribute->fallback, attribute->summary ? ": " : "",
+                        attribute->summary ? attribute->summary : "");
     }
     text_add_format(out, "%-15s", "dtypes");
     for (int i = 0; i < tables_dtypes(op->dtypes); i++)
@@ -92,12 +97,14 @@ static void add_tables(const opvet_operator *op, text *out) {
 static void add_sample_test(const opvet_operator *op, text *out) {
     opvet_dtype dtype = tables_has_dtype(op->dtypes, OPVET_FLOAT32) ? OPVET_FLOAT32 : op->dtypes[0];
     const char *first = op->inputs[0].name;
-    text_add_format(out, "\n[test my_%s]\nop = %s\ndtype = %s\n", op->name, op->name, dtype_name(dtype));
+    text_add_format(out, "\n[test my_%s]\nop = %s\ndtype = %s\n", op->name, op->name,
+                    dtype_name(dtype));
     for (int i = 0; i < tables_attributes(op); i++)
         text_add_format(out, "attr.%s = %s\n", op->attributes[i].name,
                         tables_is_axis(&op->attributes[i]) ? "-1" : op->attributes[i].fallback);
-    text_add_format(out, "; For your own kernel in place of the plugin's:\n; source = my_%s.c\n; call = my_%s(",
-                    op->name, op->name);
+    text_add_format(
+        out, "; For your own kernel in place of the plugin's:\n; source = my_%s.c\n; call = my_%s(",
+        op->name, op->name);
     for (int i = 0; i < tables_inputs(op); i++) text_add_format(out, "%s, ", op->inputs[i].name);
     for (int i = 0; i < tables_outputs(op); i++) text_add_format(out, "%s, ", op->outputs[i].name);
     if (op->infer)
@@ -112,8 +119,11 @@ void describe_operator(const registry *plugins, const opvet_operator *op, text *
     if (op->traits & OPVET_EXACT)
         text_add_format(out, "%-15snone: results are exact\n", "allowed error");
     else
-        text_add_format(out, "%-15s%s\n%-15splus half an ULP of the output; u and v are the unit roundoffs of "
-                        "`compute` and `accumulate`\n", "allowed error", op->bound ? op->bound : "the reference's", "");
+        text_add_format(
+            out,
+            "%-15s%s\n%-15splus half an ULP of the output; u and v are the unit roundoffs of "
+            "`compute` and `accumulate`\n",
+            "allowed error", op->bound ? op->bound : "the reference's", "");
     const char *lead = "variants       ";
     for (size_t i = 0; i < plugins->kernel_count; i++) {
         const kernel_entry *entry = &plugins->kernels[i];

@@ -32,11 +32,13 @@ static bool build_call(launcher *self, arena *scratch, const strings *defines, b
     strings cflags = {0};
     strings_add_all(scratch, &cflags, asked->cflags.items);
     for (size_t i = 0; i < asked->run.sanitizers.count; i++)
-        strings_add(scratch, &cflags, arena_format(scratch, "-fsanitize=%s", asked->run.sanitizers.items[i]));
+        strings_add(scratch, &cflags,
+                    arena_format(scratch, "-fsanitize=%s", asked->run.sanitizers.items[i]));
     if (asked->run.sanitizers.count) strings_add(scratch, &cflags, "-fno-sanitize-recover=all");
-    opvet_program program = {strings_terminated(&asked->sources), asked->library,
-                             strings_terminated(&cflags),         strings_terminated(&asked->ldflags),
-                             strings_terminated(defines),         self->bound->call.symbol};
+    opvet_program program = {
+        strings_terminated(&asked->sources), asked->library,
+        strings_terminated(&cflags),         strings_terminated(&asked->ldflags),
+        strings_terminated(defines),         self->bound->call.symbol};
     opvet_status built_well = self->on->device->build(self->on->handle, &program, &made->state);
     return hook_check(self->bound->host, built_well, why) || test_blame(asked, "call", why);
 }
@@ -49,7 +51,8 @@ static bool build_variant(launcher *self, const planned *next, built *made, caus
                              .accumulate = next->tensors.problem.accumulate,
                              .device = self->on->handle};
     return !kernel->build || hook_check(problem.host, kernel->build(&problem, &made->state), why) ||
-           FAIL_IN(why, "%s: building the variant %s", next->kernel->entry->from->path, kernel->variant);
+           FAIL_IN(why, "%s: building the variant %s", next->kernel->entry->from->path,
+                   kernel->variant);
 }
 
 static bool build(launcher *self, const planned *next, arena *scratch, const strings *defines,
@@ -57,7 +60,8 @@ static bool build(launcher *self, const planned *next, arena *scratch, const str
     built made = {arena_copy(self->owner, key), .state_before = fp_state_read()};
     const kernel_entry *entry = next->kernel->entry;
     watch_enter(self->on->shared, PHASE_BUILDING, BUILD_SECONDS);
-    bool ok = entry ? build_variant(self, next, &made, why) : build_call(self, scratch, defines, &made, why);
+    bool ok = entry ? build_variant(self, next, &made, why)
+                    : build_call(self, scratch, defines, &made, why);
     made.state_after = fp_state_read();
     if (made.state_after != made.state_before) {
         fp_state_write(made.state_before);
@@ -95,7 +99,8 @@ double launcher_time_limit(const subject *bound, const planned *next) {
     return asked->is_set ? asked->value : 10 + 1e-7 * (double)next->tensors.elements;
 }
 
-/* A local variable that a kernel never sets is then NaN, or huge, and not the zero that would hide it. */
+/* A local variable that a kernel never sets is then NaN, or huge, and not the zero that would hide
+ * it. */
 __attribute__((noinline)) static void soil_stack(unsigned char canary) {
     char below[8192];
     memset(below, canary & 1 ? 0xff : 0x7b, sizeof below);
@@ -108,7 +113,8 @@ static bool launch_call(launcher *self, const planned *next, opvet_observation *
     opvet_tensor views[CALL_MAX_ARGUMENTS];
     int64_t strides[CALL_MAX_ARGUMENTS][OPVET_MAX_RANK];
     if (!instance_bind_call(self->bound, &next->tensors, arguments, why)) return false;
-    const opvet_tensor *returned = parsed->result < 0 ? NULL : &next->tensors.placed[parsed->result];
+    const opvet_tensor *returned =
+        parsed->result < 0 ? NULL : &next->tensors.placed[parsed->result];
     for (size_t i = 0; returned && !self->bound->op->infer && i < parsed->argument_count; i++) {
         if (arguments[i].kind != OPVET_ARGUMENT_ELEMENT) continue;
         views[i] = opvet_broadcast(arguments[i].tensor, returned, strides[i]);
@@ -116,11 +122,13 @@ static bool launch_call(launcher *self, const planned *next, opvet_observation *
     }
     opvet_call made = {arguments, parsed->argument_count, returned};
     soil_stack(self->on->canary);
-    opvet_status called = self->on->device->call(self->on->handle, self->current.state, &made, seen);
+    opvet_status called =
+        self->on->device->call(self->on->handle, self->current.state, &made, seen);
     return hook_check(self->bound->host, called, why);
 }
 
-static bool launch_variant(launcher *self, const planned *next, opvet_observation *seen, cause *why) {
+static bool launch_variant(launcher *self, const planned *next, opvet_observation *seen,
+                           cause *why) {
     const opvet_kernel *kernel = &next->kernel->entry->kernel;
     opvet_problem problem = next->tensors.problem;
     problem.inputs = next->tensors.placed;
@@ -128,12 +136,15 @@ static bool launch_variant(launcher *self, const planned *next, opvet_observatio
     problem.state = self->current.state;
     problem.device = self->on->handle;
     soil_stack(self->on->canary);
-    opvet_status launched = self->on->device->launch(self->on->handle, kernel->launch, &problem, seen);
+    opvet_status launched =
+        self->on->device->launch(self->on->handle, kernel->launch, &problem, seen);
     return hook_check(problem.host, launched, why) ||
-           FAIL_IN(why, "%s: launching the variant %s", next->kernel->entry->from->path, kernel->variant);
+           FAIL_IN(why, "%s: launching the variant %s", next->kernel->entry->from->path,
+                   kernel->variant);
 }
 
-static bool blame_state(const char *who, fp_state before, fp_state after, fault *kind, text *offence) {
+static bool blame_state(const char *who, fp_state before, fp_state after, fault *kind,
+                        text *offence) {
     if (before == after) return false;
     *kind = FAULT_FP_STATE;
     text_add(offence, who);
@@ -154,7 +165,8 @@ bool launcher_run(launcher *self, const planned *next, fault *kind, text *offenc
     fp_state after = fp_state_read();
     if (after != before) fp_state_write(before);
     watch_end_forks();
-    double taken = watch_enter(shared, PHASE_JUDGING, watch_patience(next->tensors.elements)) - start;
+    double taken =
+        watch_enter(shared, PHASE_JUDGING, watch_patience(next->tensors.elements)) - start;
     if (!ok) return false;
 
     if (self->services->task_changed_state) {
@@ -162,11 +174,13 @@ bool launcher_run(launcher *self, const planned *next, fault *kind, text *offenc
         if (after == before) after = self->services->state_left;
     }
     if (seen.fault) {
-        text_add_format(offence, "%.*s", (int)sizeof seen.detail, *seen.detail ? seen.detail : seen.fault);
+        text_add_format(offence, "%.*s", (int)sizeof seen.detail,
+                        *seen.detail ? seen.detail : seen.fault);
         return fault_parse(seen.fault, kind, why);
     }
     if (blame_state("the kernel ", before, after, kind, offence) ||
-        blame_state("loading the kernel ", kernel->state_before, kernel->state_after, kind, offence))
+        blame_state("loading the kernel ", kernel->state_before, kernel->state_after, kind,
+                    offence))
         return true;
     if (taken > limit && !self->bound->test->run.wrapper.count) {
         *kind = FAULT_TIMEOUT;

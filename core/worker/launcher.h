@@ -5,8 +5,8 @@
 #include "worker/stage.h"
 
 typedef struct built {
-    const char *key; /* the variant's name, or the values of a call's macros */
-    void *state;     /* the plugin's, or the device's function */
+    const char *key;                    /* the variant's name, or the values of a call's macros */
+    void *state;                        /* the plugin's, or the device's function */
     fp_state state_before, state_after; /* loading it */
 } built;
 
@@ -27,6 +27,6 @@ bool launcher_prepare(launcher *self, const planned *next, cause *why);
 /* The seconds that one launch may take. */
 double launcher_time_limit(const subject *bound, const planned *next);
 
-/* Runs the current kernel on the placed case. If it broke a rule of calling, appends to `offence` and
- * sets `kind`. */
+/* Runs the current kernel on the placed case. If it broke a rule of calling, appends to `offence`
+ * and sets `kind`. */
 bool launcher_run(launcher *self, const planned *next, fault *kind, text *offence, cause *why);

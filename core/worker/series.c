@@ -33,7 +33,8 @@ bool series_bind(series *self, const registry *plugins, const opvet_host *servic
 
 bool series_open(series *self, host *services, stage *on, size_t jobs, cause *why) {
     self->kernel = (launcher){&self->memory, services, on, &self->bound};
-    self->at = (bench){&self->bound, on, &self->kernel, arena_new(&self->memory, jobs, sizeof(verdict))};
+    self->at =
+        (bench){&self->bound, on, &self->kernel, arena_new(&self->memory, jobs, sizeof(verdict))};
     /* What a user's kernel takes from malloc is junk, and not the zeros of fresh pages. */
     if (self->asked.call && self->asked.level > LEVEL_SMOKE) mallopt(M_PERTURB, 0x84);
     return stage_open(on, &self->bound, why);

@@ -1,4 +1,5 @@
-/* The test that a worker has open, at one operator, device and dtype: runs its cases onto the board. */
+/* The test that a worker has open, at one operator, device and dtype: runs its cases onto the
+ * board. */
 #pragma once
 
 #include "plan/survey.h"

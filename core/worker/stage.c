@@ -10,7 +10,8 @@ enum {
     CANARY_BYTES = 256,
     LEAST_MEMORY = 16 << 10,
     LARGE_MEMORY = 2 << 20,
-    INPUT_CANARY = 0xff, /* NaN as any float, so that a declared overread can't go unseen into a result */
+    INPUT_CANARY =
+        0xff, /* NaN as any float, so that a declared overread can't go unseen into a result */
 };
 
 static slot *slot_of(stage *self, int32_t i) {
@@ -59,7 +60,8 @@ bool stage_open(stage *self, const subject *bound, cause *why) {
     text_add_format(&identity, "%s %d", asked->type, (int)asked->index);
     for (size_t i = 0; i < asked->options.count; i++) {
         const member *option = &asked->options.items[i];
-        strings_add(&scratch, &options, arena_format(&scratch, "%s=%s", option->name, option->text));
+        strings_add(&scratch, &options,
+                    arena_format(&scratch, "%s=%s", option->name, option->text));
         text_add_format(&identity, "\n%s", options.items[i]);
     }
     bool ok = true;
@@ -83,8 +85,9 @@ static size_t alignment_of(const stage *self, int32_t i) {
 }
 
 static size_t overread_of(const stage *self, int32_t i) {
-    bool is_read = i < self->bound->input_count ||
-                   (self->current->item.layout.kind == LAYOUT_INPLACE && i == self->bound->input_count);
+    bool is_read =
+        i < self->bound->input_count ||
+        (self->current->item.layout.kind == LAYOUT_INPLACE && i == self->bound->input_count);
     return is_read ? self->bound->test->overread : 0;
 }
 
@@ -106,14 +109,15 @@ static bool reserve(stage *self, int32_t i, cause *why) {
     release(self, held);
     while (bytes < needed && bytes < LARGE_MEMORY) bytes = size_min(8 * bytes, LARGE_MEMORY);
     /* With room for another layout's shift, so that a large tensor is not paged in again. */
-    if (bytes < needed) bytes = needed + (self->bound->test->level > LEVEL_SMOKE ? 8 * alignment_of(self, i) : 0);
+    if (bytes < needed)
+        bytes = needed + (self->bound->test->level > LEVEL_SMOKE ? 8 * alignment_of(self, i) : 0);
     opvet_memory memory = {.bytes = bytes, .is_input = i < self->bound->input_count};
     if (!hook_check(self->host, self->device->allocate(self->handle, &memory), why)) return false;
     held->memory = memory;
     if (memory.host_view) return true;
-    return (self->device->read && self->device->write) ?
-           pages_reserve(&held->shadow, memory.bytes, why) :
-           FAIL(why, "a device with no host view needs `read` and `write`");
+    return (self->device->read && self->device->write)
+               ? pages_reserve(&held->shadow, memory.bytes, why)
+               : FAIL(why, "a device with no host view needs `read` and `write`");
 }
 
 static bool place_tensor(stage *self, int32_t i, side flush, cause *why) {
@@ -132,7 +136,8 @@ static bool place_tensor(stage *self, int32_t i, side flush, cause *why) {
     placed->device_id = (int32_t)self->bound->test->device.index;
     placed->data = (char *)held->memory.address + (is_host ? held->offset : 0);
     placed->byte_offset = is_host ? 0 : held->offset;
-    if (placed->strides && !pages_reserve(&held->dense, opvet_size(dense) * size, why)) return false;
+    if (placed->strides && !pages_reserve(&held->dense, opvet_size(dense) * size, why))
+        return false;
     dense->data = placed->strides ? held->dense.data : view_of(held) + held->offset;
 
     landmark *mark = &self->shared->landmarks[i];
@@ -160,9 +165,11 @@ bool stage_place(stage *self, const subject *bound, planned *current, side flush
     for (int32_t i = 0; i < bound->tensor_count; i++)
         if (!place_tensor(self, i, flush, why)) return false;
     self->shared->landmark_count = (size_t)bound->tensor_count;
-    self->borrowed = laid.kind == LAYOUT_INPLACE || laid.kind == LAYOUT_ALIASED ? 1U << laid.which : 0;
+    self->borrowed =
+        laid.kind == LAYOUT_INPLACE || laid.kind == LAYOUT_ALIASED ? 1U << laid.which : 0;
     if (self->borrowed)
-        tensors->placed[laid.which] = tensors->placed[laid.kind == LAYOUT_INPLACE ? bound->input_count : 0];
+        tensors->placed[laid.which] =
+            tensors->placed[laid.kind == LAYOUT_INPLACE ? bound->input_count : 0];
     if (laid.kind == LAYOUT_ALIASED) tensors->tensors[laid.which].data = tensors->tensors[0].data;
     return true;
 }
@@ -200,16 +207,20 @@ static bool send(stage *self, int32_t i, unsigned char canary, cause *why) {
         memset(view + around.tensor_end, canary, around.end - around.tensor_end);
     }
     return held->memory.host_view ||
-           hook_check(self->host, self->device->write(self->handle, &held->memory, around.start,
-                                                      around.end - around.start, view + around.start), why);
+           hook_check(self->host,
+                      self->device->write(self->handle, &held->memory, around.start,
+                                          around.end - around.start, view + around.start),
+                      why);
 }
 
 static bool fetch(stage *self, int32_t i, cause *why) {
     slot *held = slot_of(self, i);
     window around = window_of(self, i);
     return held->memory.host_view ||
-           hook_check(self->host, self->device->read(self->handle, &held->memory, around.start,
-                                                     around.end - around.start, view_of(held) + around.start), why);
+           hook_check(self->host,
+                      self->device->read(self->handle, &held->memory, around.start,
+                                         around.end - around.start, view_of(held) + around.start),
+                      why);
 }
 
 static uint64_t hash_span(stage *self, int32_t i) {
@@ -232,7 +243,8 @@ static int start_of(const stage *self, int32_t i) {
     return is_over_input ? laid.which : self->bound->tensors[i].start;
 }
 
-/* The NaN is a signalling one, so a result computed from it differs from one that was never written. */
+/* The NaN is a signalling one, so a result computed from it differs from one that was never
+ * written. */
 bool stage_poison_of(const stage *self, int32_t tensor, poison kind, uint64_t *bits) {
     opvet_dtype dtype = self->current->tensors.tensors[tensor].dtype;
     const float_format *format = dtype_find(dtype)->format;
@@ -267,7 +279,8 @@ bool stage_start_outputs(stage *self, poison kind, cause *why) {
 
 bool stage_seal(stage *self, bool sealed, cause *why) {
     for (int32_t i = 0; self->device->seal && i < self->bound->input_count; i++)
-        if (!hook_check(self->host, self->device->seal(self->handle, &self->inputs[i].memory, sealed), why))
+        if (!hook_check(self->host,
+                        self->device->seal(self->handle, &self->inputs[i].memory, sealed), why))
             return false;
     return true;
 }
@@ -276,7 +289,8 @@ bool stage_seal(stage *self, bool sealed, cause *why) {
 static bool find_trespass(stage *self, int32_t i, size_t from, size_t to, unsigned char canary,
                           text *trespass) {
     const unsigned char *view = (const unsigned char *)view_of(slot_of(self, i));
-    if (from == to || (view[from] == canary && !memcmp(view + from, view + from + 1, to - from - 1)))
+    if (from == to ||
+        (view[from] == canary && !memcmp(view + from, view + from + 1, to - from - 1)))
         return false;
     while (view[from] == canary) from++;
     const landmark *mark = &self->shared->landmarks[i];

@@ -9,8 +9,8 @@
 /* Memory for one tensor, kept from case to case: fresh pages would cost more than a small check. */
 typedef struct slot {
     opvet_memory memory;
-    pages shadow; /* the host's copy, if it has no view */
-    pages dense;  /* the elements in row-major order, if the kernel has them otherwise */
+    pages shadow;  /* the host's copy, if it has no view */
+    pages dense;   /* the elements in row-major order, if the kernel has them otherwise */
     size_t offset; /* of the tensor in the memory */
     uint64_t hash; /* of an input that the device does not protect */
 } slot;
@@ -41,7 +41,8 @@ void stage_close(stage *self);
 /* The bytes that it holds. */
 size_t stage_held(const stage *self);
 
-/* Gives each tensor its address, flush with one side of its memory unless the layout says otherwise. */
+/* Gives each tensor its address, flush with one side of its memory unless the layout says
+ * otherwise. */
 bool stage_place(stage *self, const subject *bound, planned *current, side flush, cause *why);
 
 /* After the inputs are filled: hands them to the device. */

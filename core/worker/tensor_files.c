@@ -38,7 +38,8 @@ bool tensor_files_dump_expected(const char *folder, const subject *bound, const 
     opvet_tensor expected[OPVET_MAX_OUTPUTS];
     bool ok = directory_make(folder, 0777, why) &&
               write_all(folder, bound->tensors, "", problem->inputs, bound->input_count, why) &&
-              tensor_files_allocate(problem->outputs, bound->output_count, OPVET_FLOAT64, memory, expected, why) &&
+              tensor_files_allocate(problem->outputs, bound->output_count, OPVET_FLOAT64, memory,
+                                    expected, why) &&
               reference_store(bound->op, problem, threads, expected, why) &&
               write_all(folder, bound->tensors + bound->input_count, ".expected", expected,
                         bound->output_count, why);
@@ -48,8 +49,8 @@ bool tensor_files_dump_expected(const char *folder, const subject *bound, const 
 
 bool tensor_files_dump_actual(const char *folder, const subject *bound, const instance *tensors,
                               cause *why) {
-    return write_all(folder, bound->tensors + bound->input_count, ".actual", tensors->problem.outputs,
-                     bound->output_count, why);
+    return write_all(folder, bound->tensors + bound->input_count, ".actual",
+                     tensors->problem.outputs, bound->output_count, why);
 }
 
 static bool is_same_file(const char *a, const char *b) {
@@ -62,10 +63,12 @@ static bool check_files(const subject *bound, const char **outputs, cause *why) 
     const members *named = &bound->test->run.outputs;
     for (int32_t i = 0; i < bound->input_count; i++)
         if (!bound->sources[i].file)
-            return FAIL(why, "%s needs --input %s=FILE.npy", bound->op->name, bound->tensors[i].name);
+            return FAIL(why, "%s needs --input %s=FILE.npy", bound->op->name,
+                        bound->tensors[i].name);
     for (size_t i = 0; i < named->count; i++) {
         int32_t at;
-        if (!subject_find_tensor(bound, &named->items[i], bound->input_count, bound->tensor_count, &at, why))
+        if (!subject_find_tensor(bound, &named->items[i], bound->input_count, bound->tensor_count,
+                                 &at, why))
             return false;
         outputs[at] = named->items[i].text;
         for (int32_t input = 0; input < bound->input_count; input++)
@@ -88,7 +91,8 @@ static bool shape_from_files(const subject *bound, planned *only, cause *why) {
     for (int32_t i = 0; i < bound->attribute_count; i++) {
         const value_list *given = &bound->attributes[i].given;
         if (given->count > 1)
-            return FAIL(why, "--attr %s: give one value; a list is written [0, 1]", shaped->names[i]);
+            return FAIL(why, "--attr %s: give one value; a list is written [0, 1]",
+                        shaped->names[i]);
         if (given->count) shaped->attributes[i] = given->items[0];
     }
     if (instance_shape(bound, shaped, &only->tensors, why) == FIT_OK)
@@ -109,8 +113,10 @@ bool tensor_files_reference(const subject *bound, pool *threads, cause *why) {
     bool ok = check_files(bound, outputs, why) && shape_from_files(bound, &only, why) &&
               tensor_files_allocate(tensors, bound->tensor_count, 0, memory, tensors, why);
     for (int32_t i = 0; ok && i < bound->input_count; i++)
-        ok = npy_read(bound->sources[i].file, &bound->sources[i].header, tensors[i].dtype, tensors[i].data, why);
-    ok = ok && reference_store(bound->op, &only.tensors.problem, threads, only.tensors.problem.outputs, why);
+        ok = npy_read(bound->sources[i].file, &bound->sources[i].header, tensors[i].dtype,
+                      tensors[i].data, why);
+    ok = ok && reference_store(bound->op, &only.tensors.problem, threads,
+                               only.tensors.problem.outputs, why);
     for (int32_t i = bound->input_count; ok && i < bound->tensor_count; i++)
         ok = !outputs[i] || npy_write(outputs[i], &tensors[i], why);
     for (size_t i = 0; i < COUNT_OF(memory); i++) pages_free(&memory[i]);

@@ -19,7 +19,8 @@ typedef struct trial {
     cause *why;
 } trial;
 
-/* Steps return whether to go on: not after an error, nor after a fault that the test does not expect. */
+/* Steps return whether to go on: not after an error, nor after a fault that the test does not
+ * expect. */
 static bool succeeds(trial *self, bool ok) {
     self->has_erred |= !ok;
     return ok;
@@ -39,7 +40,8 @@ static bool accuse(trial *self, fault kind) {
     }
     text_truncate(&self->found, 0);
     if (!is_expected && at->dump)
-        succeeds(self, tensor_files_dump_actual(at->dump, at->bound, &self->next->tensors, self->why));
+        succeeds(self,
+                 tensor_files_dump_actual(at->dump, at->bound, &self->next->tensors, self->why));
     return is_expected;
 }
 
@@ -51,11 +53,12 @@ static bool load(trial *self, side flush, const char *pattern_name, uint64_t see
     from.seed = seed;
     uint32_t skipped = next->item.layout.kind == LAYOUT_ALIASED ? 1U << next->item.layout.which : 0;
     watch_enter(at->on->shared, PHASE_GENERATING, watch_patience(next->tensors.elements));
-    return succeeds(self, stage_place(at->on, at->bound, next, flush, self->why) &&
-                              supply_fill(&from, skipped, at->on->threads, self->why) &&
-                              stage_send_inputs(at->on, self->why) &&
-                              (!at->dump || tensor_files_dump_expected(at->dump, at->bound, &next->tensors,
-                                                                       at->on->threads, self->why)));
+    return succeeds(
+        self, stage_place(at->on, at->bound, next, flush, self->why) &&
+                  supply_fill(&from, skipped, at->on->threads, self->why) &&
+                  stage_send_inputs(at->on, self->why) &&
+                  (!at->dump || tensor_files_dump_expected(at->dump, at->bound, &next->tensors,
+                                                           at->on->threads, self->why)));
 }
 
 static bool launch(trial *self, poison kind) {
@@ -65,12 +68,14 @@ static bool launch(trial *self, poison kind) {
             stage_poison_of(at->on, at->bound->input_count + i, kind, &self->matter.poison[i]);
     fault offence = FAULT_CRASH, trespass = FAULT_CRASH;
     text trespass_found = {0};
-    bool goes_on = succeeds(self, stage_start_outputs(at->on, kind, self->why) &&
-                                      stage_seal(at->on, true, self->why) &&
-                                      launcher_run(at->kernel, self->next, &offence, &self->found, self->why) &&
-                                      stage_seal(at->on, false, self->why) &&
-                                      stage_collect(at->on, &trespass, &trespass_found, self->why)) &&
-                   accuse(self, offence);
+    bool goes_on =
+        succeeds(self,
+                 stage_start_outputs(at->on, kind, self->why) &&
+                     stage_seal(at->on, true, self->why) &&
+                     launcher_run(at->kernel, self->next, &offence, &self->found, self->why) &&
+                     stage_seal(at->on, false, self->why) &&
+                     stage_collect(at->on, &trespass, &trespass_found, self->why)) &&
+        accuse(self, offence);
     if (goes_on && trespass_found.length) {
         text_add(&self->found, trespass_found.data);
         goes_on = accuse(self, trespass);
@@ -81,7 +86,8 @@ static bool launch(trial *self, poison kind) {
 
 static bool hear(trial *self) {
     bench *at = self->at;
-    if (!succeeds(self, judge(&self->matter, at->on->threads, at->verdicts, self->why))) return false;
+    if (!succeeds(self, judge(&self->matter, at->on->threads, at->verdicts, self->why)))
+        return false;
     const verdict *heard = at->verdicts;
     if (heard->max_ulp > self->outcome->max_ulp) {
         self->outcome->max_ulp = heard->max_ulp;
@@ -123,7 +129,8 @@ static bool find_difference(trial *self, const opvet_tensor *earlier) {
     for (int32_t i = 0; i < problem->output_count; i++) {
         const opvet_tensor *now = &problem->outputs[i];
         size_t size = opvet_dtype_size(now->dtype), count = opvet_size(now), at = 0;
-        while (at < count && !memcmp((char *)now->data + at * size, (char *)earlier[i].data + at * size, size))
+        while (at < count &&
+               !memcmp((char *)now->data + at * size, (char *)earlier[i].data + at * size, size))
             at++;
         if (at == count) continue;
         text_add(&self->found, "two launches on the same inputs differ\n");
@@ -169,7 +176,8 @@ static bool explain_difference(trial *self, uint64_t first_hash) {
     return goes_on;
 }
 
-/* The same inputs at the same addresses, over the other poison. The same bits need no second hearing. */
+/* The same inputs at the same addresses, over the other poison. The same bits need no second
+ * hearing. */
 static bool repeat(trial *self) {
     if (!self->at->bound->test->deterministic) return check(self, POISON_JUNK);
     uint64_t first_hash = stage_hash_outputs(self->at->on);
@@ -182,11 +190,13 @@ static bool relaunch_with_new_data(trial *self, const pattern *base) {
     bool is_dirty = base->traits & PATTERN_NON_FINITE;
     self->occasion = is_dirty ? "on a later launch, with clean data after NaN and infinity"
                               : "on a later launch, with new data at the same addresses";
-    if (!load(self, SIDE_END, is_dirty ? pattern_at(0)->name : item->pattern, hash_mix(item->seed + 1)) ||
+    if (!load(self, SIDE_END, is_dirty ? pattern_at(0)->name : item->pattern,
+              hash_mix(item->seed + 1)) ||
         !check(self, POISON_NAN))
         return false;
     self->occasion = "on a later launch, with each tensor at the start of a page";
-    return load(self, SIDE_START, item->pattern, hash_mix(item->seed + 2)) && check(self, POISON_JUNK);
+    return load(self, SIDE_START, item->pattern, hash_mix(item->seed + 2)) &&
+           check(self, POISON_JUNK);
 }
 
 static void run_launches(trial *self) {
@@ -194,16 +204,19 @@ static void run_launches(trial *self) {
     const planned *next = self->next;
     const verdict *heard = self->at->verdicts;
     const pattern *base = supply_base_pattern(bound->op, next->item.pattern);
-    if (!load(self, SIDE_END, next->item.pattern, next->item.seed) || !check(self, POISON_NAN)) return;
+    if (!load(self, SIDE_END, next->item.pattern, next->item.seed) || !check(self, POISON_NAN))
+        return;
     /* One or two values may be small by chance. */
-    self->outcome->passes_zeros = base == pattern_at(0) && heard->expects_nonzero && !heard->rejects_zeros &&
-                                  (bound->test->shapes.count || opvet_size(self->matter.problem->outputs) >= 16);
+    self->outcome->passes_zeros =
+        base == pattern_at(0) && heard->expects_nonzero && !heard->rejects_zeros &&
+        (bound->test->shapes.count || opvet_size(self->matter.problem->outputs) >= 16);
     if (plan_is_brief(bound, next)) {
         /* Where NaN is right, an element that was never written looks right too. */
         if (heard->saw_nan) check(self, POISON_JUNK);
         return;
     }
-    bool is_varied = next->item.layout.kind != LAYOUT_OFFSET && strcmp(base->name, next->item.pattern) == 0 &&
+    bool is_varied = next->item.layout.kind != LAYOUT_OFFSET &&
+                     strcmp(base->name, next->item.pattern) == 0 &&
                      (base == pattern_at(0) || base->traits & PATTERN_NON_FINITE);
     if (repeat(self) && is_varied) relaunch_with_new_data(self, base);
 }
@@ -217,8 +230,8 @@ bool trial_run(bench *at, planned *next, result *outcome, cause *why) {
     trial self = {at, next, outcome, {bound->op, &next->tensors.problem}, .why = why};
     self.matter.finds_worst = bound->test->level == LEVEL_EXHAUSTIVE;
     for (int32_t i = 0; i < bound->output_count; i++)
-        self.matter.rules[i] =
-            rule_for(bound->test, bound->op, next->tensors.problem.outputs[i].dtype, bound->compute);
+        self.matter.rules[i] = rule_for(bound->test, bound->op,
+                                        next->tensors.problem.outputs[i].dtype, bound->compute);
     run_launches(&self);
     text_free(&self.found);
     outcome->message = at->message.length ? at->message.data : NULL;

@@ -9,8 +9,8 @@ typedef struct bench {
     const subject *bound;
     stage *on;
     launcher *kernel;
-    verdict *verdicts; /* one for each thread */
-    const char *dump;  /* the folder for this case's tensors, or NULL */
+    verdict *verdicts;   /* one for each thread */
+    const char *dump;    /* the folder for this case's tensors, or NULL */
     text message, worst; /* the last result's */
 } bench;
 

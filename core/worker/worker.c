@@ -103,7 +103,8 @@ static bool reference(worker *self) {
     series *open = &self->open;
     const opvet_operator *op;
     dtypes found;
-    if (!read_test(self, &op) || !subject_dtypes(&open->asked, op, &found, &self->why)) return false;
+    if (!read_test(self, &op) || !subject_dtypes(&open->asked, op, &found, &self->why))
+        return false;
     if (open->asked.dtypes.items[1]) return FAIL(&self->why, "--dtype: give one dtype");
     if (!subject_bind(&open->memory, &open->asked, &self->services.services, op, found.items[0],
                       &open->bound, &self->why))
@@ -127,11 +128,13 @@ static const char *find_unmet_need(worker *self) {
     const strings *needs = &self->open.asked.needs;
     for (size_t i = 0; i < needs->count; i++)
         if (!cpu_has(needs->items[i]) && !has_device(self, needs->items[i]))
-            return arena_format(&self->open.memory, "it needs %s, which this machine lacks", needs->items[i]);
+            return arena_format(&self->open.memory, "it needs %s, which this machine lacks",
+                                needs->items[i]);
     return NULL;
 }
 
-static bool check_dtype(worker *self, const opvet_operator *op, opvet_dtype dtype, const char *unmet) {
+static bool check_dtype(worker *self, const opvet_operator *op, opvet_dtype dtype,
+                        const char *unmet) {
     series *open = &self->open;
     const subject *bound = &open->bound;
     const char *skip = unmet;
@@ -141,11 +144,13 @@ static bool check_dtype(worker *self, const opvet_operator *op, opvet_dtype dtyp
             return false;
         if (open->asked.shapes.count || bound->given_inputs) {
             plan_make(&open->memory, bound, &open->cases);
-            if (!open->asked.run.only_case && !survey_check_given(&open->cases, &self->why)) return false;
+            if (!open->asked.run.only_case && !survey_check_given(&open->cases, &self->why))
+                return false;
         }
         is_excused = bound->unrunnable.count > 0;
         if (!bound->variant_count)
-            skip = is_excused ? "this CPU runs none of its variants" : "no plugin has a kernel for it";
+            skip =
+                is_excused ? "this CPU runs none of its variants" : "no plugin has a kernel for it";
     }
     opvet_dtype output = op->outputs[0].dtype ? op->outputs[0].dtype : dtype;
     wire_put(&self->reply, dtype);
@@ -185,7 +190,8 @@ static bool open_series(worker *self) {
     series *open = &self->open;
     const opvet_operator *op;
     if (!read_test(self, &op) ||
-        !series_bind(open, &self->plugins, &self->services.services, op, open->asked.dtypes.items[0], &self->why) ||
+        !series_bind(open, &self->plugins, &self->services.services, op,
+                     open->asked.dtypes.items[0], &self->why) ||
         !series_open(open, &self->services, &self->on, self->jobs, &self->why))
         return false;
     plan_make(&open->memory, &open->bound, &open->cases);

@@ -50,8 +50,9 @@ typedef struct opvet_distribution {
 /* Which values an input should get. */
 typedef struct opvet_values {
     opvet_distribution usual;
-    double low, high; /* where the result is defined; special values also go outside. Default: all */
-    double largest;   /* no finite value is of greater magnitude: the textbook would overflow */
+    double low,
+        high;       /* where the result is defined; special values also go outside. Default: all */
+    double largest; /* no finite value is of greater magnitude: the textbook would overflow */
     uint64_t reserved[4];
 } opvet_values;
 
