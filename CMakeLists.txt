@@ -38,6 +38,11 @@ add_library(opvet::headers ALIAS opvet_headers)
 target_include_directories(opvet_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
 install(DIRECTORY include/opvet DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
+# An edit to the original makes the next build copy it again.
+configure_file(conf/default.ini ${OPVET_DATA_DIR}/default.ini COPYONLY)
+install(DIRECTORY conf/ DESTINATION ${OPVET_DATA_DIR})
+install(FILES cmake/OpvetPlugin.cmake DESTINATION ${OPVET_DATA_DIR}/cmake)
+
 add_subdirectory(core)
 add_subdirectory(plugins)
 
