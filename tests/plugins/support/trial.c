@@ -73,7 +73,8 @@ static opvet_tensor *add_tensor(trial *self, opvet_dtype dtype, opvet_shape shap
     size_t bytes = bytes_of(tensor), room = whole_pages(bytes);
     char *start = mmap(NULL, room + 2 * page_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_true(start != MAP_FAILED);
-    assert_int_equal(mprotect(start + page_size(), room, PROT_READ | PROT_WRITE), 0);
+    /* qemu refuses a length of 0. */
+    if (room) assert_int_equal(mprotect(start + page_size(), room, PROT_READ | PROT_WRITE), 0);
     tensor->data = start + page_size() + room - bytes;
     return tensor;
 }
