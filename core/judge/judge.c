@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "judge/reference.h"
+#include "numeric/view.h"
 
 typedef struct session {
     const hearing *matter;
@@ -69,6 +70,20 @@ static void try_zeros(const session *self, const opvet_tile *tile, const array_l
         self->array->compare(&strict, dtype, zeros, tile, NULL, NULL).wrong > 0;
 }
 
+/* A kernel's arithmetic may overflow at a value that its output could hold. */
+static void excuse_overflows(const opvet_tensor *output, const opvet_tile *tile,
+                             const array_limit *limit, double overflow, bool *wrong) {
+    double got[OPVET_BLOCK];
+    view_load(output, tile->first, tile->count, got);
+    for (size_t i = 0; i < tile->count; i++) {
+        double exact = tile->exact[i], error = tile->error ? tile->error[i] : 0;
+        if (!wrong[i] || !isinf(got[i]) || !isfinite(exact)) continue;
+        double toward_got = got[i] > 0 ? exact : -exact;
+        if (toward_got + array_limit_of(limit, output->dtype, exact, error) >= overflow)
+            wrong[i] = false;
+    }
+}
+
 static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) {
     const session *self = context;
     const hearing *matter = self->matter;
@@ -94,7 +109,13 @@ static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) 
     bool wrong[OPVET_BLOCK];
     double ulps[OPVET_BLOCK];
     self->array->compare(&limit, output->dtype, got, &tile, wrong, ulps);
-    if (matter->op->compare) matter->op->compare(matter->problem, emitted, wrong);
+    if (applies->compute_overflow > 0)
+        excuse_overflows(output, &tile, &limit, applies->compute_overflow, wrong);
+    if (matter->op->compare) {
+        opvet_problem prepared = *matter->problem;
+        prepared.state = reference_state_of(emitted);
+        matter->op->compare(&prepared, emitted, wrong);
+    }
     record_wrong(matter, &tile, &limit, wrong, into);
     size_t worst = 0;
     for (size_t i = 1; locates && i < tile.count; i++)

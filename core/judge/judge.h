@@ -8,8 +8,9 @@
 /* A test's rule for one output. */
 typedef struct rule {
     array_limit limit;
-    bool uses_error;   /* the operator's, as the default rule does */
-    bool is_tolerance; /* the test's own */
+    bool uses_error;         /* the operator's, as the default rule does */
+    bool is_tolerance;       /* the test's own */
+    double compute_overflow; /* if it comes before the output's; else 0 */
 } rule;
 
 rule rule_for(const test *asked, const opvet_operator *op, opvet_dtype output,

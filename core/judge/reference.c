@@ -30,6 +30,13 @@ typedef struct task_sink {
     uint64_t coverage;
 } task_sink;
 
+typedef struct lent_tile {
+    opvet_tile tile;
+    void *state;
+} lent_tile;
+
+void *reference_state_of(const opvet_tile *tile) { return ((const lent_tile *)tile)->state; }
+
 /* The sum of this over all tiles telescopes to that of the whole outputs only if the tiles meet end
  * to end, in whatever order they came. */
 static uint64_t cover(int32_t output, size_t first, size_t count) {
@@ -61,13 +68,14 @@ static void emit(opvet_sink *sink, const opvet_tile *tile) {
     }
     self->coverage += cover(tile->output, tile->first, tile->count);
     for (size_t done = 0; done < tile->count; done += OPVET_BLOCK) {
-        opvet_tile part = *tile;
-        part.first += done;
-        part.count = size_min(tile->count - done, OPVET_BLOCK);
-        if (part.exact) part.exact += done;
-        if (part.integers) part.integers += done;
-        if (part.error) part.error += done;
-        self->shared->consume(self->shared->context, &part, self->thread);
+        lent_tile lent = {*tile, self->shared->work.state};
+        opvet_tile *part = &lent.tile;
+        part->first += done;
+        part->count = size_min(tile->count - done, OPVET_BLOCK);
+        if (part->exact) part->exact += done;
+        if (part->integers) part->integers += done;
+        if (part->error) part->error += done;
+        self->shared->consume(self->shared->context, part, self->thread);
     }
 }
 

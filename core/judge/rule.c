@@ -33,7 +33,8 @@ rule rule_for(const test *asked, const opvet_operator *op, opvet_dtype output,
         limit->ulps = 0.5;
         limit->absolute = (is_half ? 1 : 4) * compute->precision.smallest;
     }
-    limit->overflow = fmin(limit->overflow, overflow_of(compute));
+    if (!limit->exact && overflow_of(compute) < limit->overflow)
+        made.compute_overflow = overflow_of(compute);
     if (asked->flushes) limit->absolute += format->precision.smallest;
     return made;
 }
