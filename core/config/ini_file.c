@@ -84,7 +84,8 @@ static char *next_line(char *buffer, int size, void *context) {
     self->line = line;
     self->failed = *line == '[' && !open_section(self);
     self->awaits_key = *line && *line != '[';
-    snprintf(buffer, (size_t)size, "%s", self->awaits_key ? line : "");
+    /* Some builds of inih take a full buffer for half a line, and ask for the rest. */
+    snprintf(buffer, (size_t)size - 1, "%s", self->awaits_key ? line : "");
     return buffer;
 }
 

@@ -81,7 +81,7 @@ static const key KEYS[] = {
      "Whether a NaN passes where a NaN is right. Default: true."},
     {"xfail", SCOPE_TEST, KEY_MAY_BE_EMPTY, read_xfail, AT(xfail), "FAULTS: WHY",
      "Faults to expect: 'mismatch: ticket 412'. Another, or none, fails."},
-    {"needs", SCOPE_TEST, KEY_MAY_BE_EMPTY, read_names, AT(needs), "LIST",
+    {"needs", SCOPE_TEST, KEY_MAY_BE_EMPTY, read_labels, AT(needs), "LIST",
      "CPU features or device types, without which the test is skipped."},
     {"timeout", SCOPE_TEST, 0, read_duration, AT(timeout), "TIME",
      "For one launch: 1s, 500ms. Default: 10 s and 1 s for each 10M elements."},
@@ -189,12 +189,13 @@ static member *member_for(arena *owner, members *family, const setting *item) {
     return added;
 }
 
+static bool is_blank(const char *value) { return !value[strspn(value, " \t,\"'")]; }
+
 static bool read_one(arena *owner, const setting *item, test *into, cause *why) {
     const key *row = keys_of(item);
     reading in = {owner, item->value, item->at};
     if (!(row->traits & KEY_KEEPS_QUOTES)) in.value = words_trim(owner, in.value, strlen(in.value));
-    if (!in.value[strspn(in.value, " \t,")])
-        return row->traits & KEY_MAY_BE_EMPTY || FAIL(why, "it has no value");
+    if (is_blank(in.value)) return row->traits & KEY_MAY_BE_EMPTY || FAIL(why, "it has no value");
     void *field = (char *)into + row->offset;
     return row->read(&in, row->traits & KEY_FAMILY ? member_for(owner, field, item) : field, why);
 }
@@ -220,7 +221,7 @@ bool keys_check(const test *read, cause *why) {
     }
     for (size_t i = 0; !read->call && i < read->settings.count; i++) {
         const setting *item = &read->settings.items[i];
-        if (!(keys_of(item)->traits & KEY_NEEDS_CALL) || !*item->value) continue;
+        if (!(keys_of(item)->traits & KEY_NEEDS_CALL) || is_blank(item->value)) continue;
         cause_write(why, "the test '%s' has no `call`, so this would go unchecked", read->name);
         return setting_blame(item, why);
     }

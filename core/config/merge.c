@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/nearest.h"
+#include "base/words.h"
 #include "config/keys.h"
 #include "model/tables.h"
 
@@ -73,7 +74,7 @@ static const char *add_device(const suite *from, const char *name, arena *owner,
     const section *device = merge_find_device(from, name);
     if (device) add_layer(owner, merged, &device->settings, true);
     const setting *type = settings_find(merged, "type");
-    if (type) return type->value;
+    if (type) return words_trim(owner, type->value, strlen(type->value));
     settings_add(owner, merged, (setting){"type", name, device ? device->at : (place){0}});
     return name;
 }

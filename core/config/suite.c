@@ -170,9 +170,11 @@ static bool load_operands(loader *self, const strings *operands) {
     strings seen = {0};
     for (size_t i = 0; i < operands->count; i++) {
         const char *operand = operands->items[i];
-        if (strings_find(&seen, operand) >= 0) continue;
-        strings_add(&self->into->memory, &seen, operand);
-        if (!names_file(operand))
+        bool is_file = names_file(operand);
+        const char *name = is_file ? path_resolve(&self->into->memory, NULL, operand) : operand;
+        if (strings_find(&seen, name) >= 0) continue;
+        strings_add(&self->into->memory, &seen, name);
+        if (!is_file)
             suite_add_operator(self->into, operand);
         else if (!load_root(self, operand))
             return false;
