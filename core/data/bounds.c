@@ -39,6 +39,9 @@ bool bounds_make(const opvet_values *values, const input_source *source, opvet_d
     if (values->largest > 0 && !source->distribution.kind)
         intersect(made, -values->largest, values->largest, &made->least, &made->most);
     if (source->has_domain) intersect(made, source->low, source->high, &made->least, &made->most);
+    /* A flushed value is zero, which the domain may exclude. */
+    if (made->least > 0) made->least = fmax(made->least, made->flushed_below);
+    if (made->most < 0) made->most = fmin(made->most, -made->flushed_below);
     if (made->least > made->most)
         return FAIL(why, "no value of %s that the operator takes lies in this range", type->name);
 
