@@ -1,5 +1,6 @@
 #include "registry/descriptor.h"
 
+#include "base/memory.h"
 #include "model/case.h"
 #include "model/tables.h"
 #include "numeric/dtype.h"
@@ -39,6 +40,19 @@ bool descriptor_check_head(const opvet_plugin *head, cause *why) {
     return !head->variant || check_name("a variant", head->variant, why);
 }
 
+/* Keys and expressions find tensors and attributes by name, and would never reach the second. */
+static bool check_distinct(const opvet_operator *op, cause *why) {
+    const char *names[OPVET_MAX_INPUTS + OPVET_MAX_OUTPUTS + OPVET_MAX_ATTRIBUTES];
+    strings all = {names};
+    for (int i = 0; i < tables_inputs(op); i++) names[all.count++] = op->inputs[i].name;
+    for (int i = 0; i < tables_outputs(op); i++) names[all.count++] = op->outputs[i].name;
+    for (int i = 0; i < tables_attributes(op); i++) names[all.count++] = op->attributes[i].name;
+    for (size_t i = 0; i < all.count; i++)
+        if (strings_find(&all, names[i]) != (int)i)
+            return FAIL(why, "the name '%s' is used twice", names[i]);
+    return true;
+}
+
 static bool check_tables(const opvet_operator *op, cause *why) {
     if (!op->ref) return FAIL(why, "it has no `ref`");
     if (!op->dtypes[0]) return FAIL(why, "it has no dtypes");
@@ -47,7 +61,7 @@ static bool check_tables(const opvet_operator *op, cause *why) {
     if (op->patterns[0].name && !op->gen) return FAIL(why, "it has patterns but no `gen`");
     bool ok = check_dtypes(op->dtypes, OPVET_MAX_DTYPES, why) &&
               check_operands(op->inputs, tables_inputs(op), why) &&
-              check_operands(op->outputs, tables_outputs(op), why);
+              check_operands(op->outputs, tables_outputs(op), why) && check_distinct(op, why);
     for (int i = 0; ok && i < tables_attributes(op); i++) {
         const opvet_attribute *attribute = &op->attributes[i];
         ok = check_name("an attribute", attribute->name, why) &&
