@@ -38,7 +38,7 @@ void nearest_offer(nearest *search, const char *name) {
 
 void nearest_suggest(const nearest *search, cause *why) {
     if (!search->best) return;
-    size_t longer = size_max(strlen(search->word), strlen(search->best));
+    size_t longer = size_max(strnlen(search->word, LONGEST), strnlen(search->best, LONGEST));
     if (2 * search->distance <= longer) {
         cause_append(why, "; did you mean '%s'?", search->best);
     } else if (search->count <= COUNT_OF(search->known)) {
