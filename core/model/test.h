@@ -66,16 +66,16 @@ typedef struct test {
     dtypes dtypes;
     members attributes, inputs;
     level level;
-    optional rtol, atol, ulp, timeout;
     bool equal_nan;
+    optional rtol, atol, ulp, timeout;
     expected_faults xfail;
 
     strings sources, cflags, ldflags;
     const char *library, *call, *requirement;
     members defines, buffers, inits, own_dtypes, layouts, domains;
-    uint32_t supports;
     uint64_t align, overread;
     const float_format *compute, *accumulate;
+    uint32_t supports;
     bool flushes, deterministic;
 } test;
 

@@ -10,10 +10,10 @@ static cause why;
 
 typedef struct terms {
     opvet_dtype dtype;
+    bool flushes;
     const char *compute; /* default: float64, which narrows nothing */
     opvet_values values;
     input_source source;
-    bool flushes;
 } terms;
 
 #define DOMAIN_OF(from, to) .source = {.has_domain = true, .low = (from), .high = (to)}

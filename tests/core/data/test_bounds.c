@@ -12,8 +12,8 @@ TEST(ends_round_inward) {
         {{OPVET_FLOAT16, DOMAIN_OF(-1e9, 1e9)}, -65504, 65504},
         {{OPVET_INT8, DOMAIN_OF(-2.5, 1000)}, -2, 127},
         {{OPVET_INT32, .values.largest = 62352}, -62352, 62352},
-        {{OPVET_FLOAT32, "f16"}, -65504, 65504},
-        {{OPVET_FLOAT16, "bf16"}, -65280, 65280},
+        {{OPVET_FLOAT32, .compute = "f16"}, -65504, 65504},
+        {{OPVET_FLOAT16, .compute = "bf16"}, -65280, 65280},
         {{OPVET_FLOAT16, DOMAIN_OF(1e-6, 1), .flushes = true}, 0x1p-14, 1},
         {{OPVET_FLOAT16, DOMAIN_OF(-1, -1e-6), .flushes = true}, -1, -0x1p-14},
     };
@@ -36,7 +36,7 @@ TEST(a_domain_with_no_value_is_an_error) {
 
 TEST(confining_keeps_what_is_allowed) {
     float values[] = {0.5F, 1 + 0x1p-20F, 1e9F, INFINITY, NAN, -0x1p-20F};
-    bounds limits = bounds_of((terms){OPVET_FLOAT32, "f16", .flushes = true});
+    bounds limits = bounds_of((terms){OPVET_FLOAT32, .compute = "f16", .flushes = true});
     bounds_confine(&limits, 1, COUNT_OF(values), values);
     assert_true(values[0] == 0.5F && values[1] == 1 && fabsf(values[2]) <= 65504);
     assert_true(isinf(values[3]) && isnan(values[4]) && values[5] == 0 && signbit(values[5]));

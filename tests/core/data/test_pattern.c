@@ -20,7 +20,7 @@ static void paint(const char *name, terms given, size_t count) {
 TEST(an_element_does_not_depend_on_the_split) {
     static uint64_t parts[COUNT];
     static const size_t lengths[] = {1, 7, 1025, 64, 130};
-    for (size_t d = 0; d < 2 * 13; d++)
+    for (size_t d = 0; dtype_at(d / 2); d++)
         for (size_t p = 0; pattern_at(p); p++) {
             terms given = {dtype_at(d / 2)->dtype, .source = {.has_domain = d % 2, .high = 3}};
             size_t size = opvet_dtype_size(given.dtype);
@@ -41,10 +41,10 @@ TEST(seeds_and_inputs_get_their_own_data) {
         on.seed++;
         pattern_fill(&on, 0, COUNT, other);
         if (pattern_at(p) != pattern_find("cycle"))
-            assert_memory_not_equal(first, other, COUNT * 4);
+            assert_memory_not_equal(first, other, sizeof first);
         on.seed--, on.input++;
         pattern_fill(&on, 0, COUNT, other);
-        assert_memory_not_equal(first, other, COUNT * 4);
+        assert_memory_not_equal(first, other, sizeof first);
     }
 }
 
@@ -64,8 +64,8 @@ TEST(every_pattern_stays_in_a_domain) {
 
 TEST(every_pattern_suits_the_operator_and_the_arithmetic) {
     for (size_t p = 0; pattern_at(p); p++) {
-        paint(pattern_at(p)->name, (terms){OPVET_FLOAT32, "f16", {.largest = 200}, .flushes = true},
-              COUNT);
+        paint(pattern_at(p)->name,
+              (terms){OPVET_FLOAT32, .compute = "f16", {.largest = 200}, .flushes = true}, COUNT);
         for (size_t j = 0; j < COUNT; j++) {
             if (!isfinite(values[j]) || values[j] == 0) continue;
             assert_true(fabs(values[j]) >= 0x1p-14 && fabs(values[j]) <= 200);

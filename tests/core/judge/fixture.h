@@ -33,7 +33,8 @@ static inline void set_up(opvet_dtype dtype, int64_t rows, int64_t columns) {
     output = input;
     output.data = outputs;
     own_relative = 0;
-    for (int64_t i = 0; i < rows * columns; i++) exact[i] = error[i] = outputs[i] = integers[i] = 0;
+    for (int64_t i = 0; i < rows * columns; i++)
+        exact[i] = error[i] = outputs[i] = 0, integers[i] = 0;
 }
 
 static inline void give(size_t index, double value) {

@@ -6,7 +6,7 @@ enum { F16 = OPVET_FLOAT16, BF16 = OPVET_BFLOAT16, F32 = OPVET_FLOAT32, F64 = OP
 
 typedef struct row {
     opvet_dtype dtype;
-    const char *compute;
+    char compute[12];
     double exact, error, got;
     bool passes;
 } row;

@@ -108,12 +108,12 @@ static bool keep_case(void *context, planned *next) {
 TEST(exhaustive_holds_a_huge_tensor_or_a_visible_skip) {
     const struct {
         int op;
-        test given;
         bool skips;
-    } table[] = {{UNARY, {.call = "f(x, y, (size_t) y.size)"}, false},
-                 {TOTAL, {0}, false},
-                 {UNARY, {.call = "f(x, y, (int) y.size)"}, true},
-                 {UNARY, {.requirement = "x.size < 100"}, true}};
+        test given;
+    } table[] = {{UNARY, false, {.call = "f(x, y, (size_t) y.size)"}},
+                 {TOTAL, false, {0}},
+                 {UNARY, true, {.call = "f(x, y, (int) y.size)"}},
+                 {UNARY, true, {.requirement = "x.size < 100"}}};
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         test given = table[i].given;
         given.level = LEVEL_EXHAUSTIVE;
