@@ -20,3 +20,15 @@ target_compile_definitions(opvet_config PRIVATE OPVET_DATA_DIR="${OPVET_DATA_DIR
 opvet_layer(judge opvet_model)
 opvet_layer(plan opvet_expr opvet_registry opvet_data)
 opvet_layer(worker opvet_config opvet_judge opvet_plan)
+opvet_layer(supervisor opvet_model ${CMAKE_DL_LIBS})
+
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+opvet_layer(report opvet_model PkgConfig::JANSSON)
+target_compile_definitions(opvet_report PUBLIC OPVET_VERSION="${PROJECT_VERSION}")
+opvet_layer(driver opvet_config opvet_plan opvet_report opvet_supervisor)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(opvet ${cli_sources})
+target_link_libraries(opvet PRIVATE opvet_driver opvet_worker)
+set_target_properties(opvet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS opvet RUNTIME DESTINATION bin)

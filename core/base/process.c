@@ -12,8 +12,7 @@
 
 enum { OUTPUT_LIMIT = 1 << 20 };
 
-/* Returns 0 or an errno. The child does not inherit the signals that we block or ignore. */
-static int start(const char *const *command, int output, pid_t *child) {
+bool process_start(const process_recipe *recipe, pid_t *child, cause *why) {
     sigset_t none, all;
     sigemptyset(&none);
     sigfillset(&all);
@@ -21,20 +20,22 @@ static int start(const char *const *command, int output, pid_t *child) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              (recipe->leads_group ? POSIX_SPAWN_SETPGROUP : 0));
 
     posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    int error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (!error) error = posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    if (!error)
+    int error = posix_spawn_file_actions_init(&actions);
+    for (size_t i = 0; !error && i < recipe->descriptor_count; i++)
+        error = posix_spawn_file_actions_adddup2(&actions, recipe->descriptors[i].ours,
+                                                 recipe->descriptors[i].theirs);
+    if (!error && !recipe->keeps_input)
         error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!error)
-        error =
-            posix_spawnp(child, command[0], &actions, &attributes, (char *const *)command, environ);
+        error = posix_spawnp(child, recipe->command[0], &actions, &attributes,
+                             (char *const *)recipe->command, recipe->environment);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
-    return error;
+    return !error || FAIL(why, "can't run %s: %s", recipe->command[0], strerror(error));
 }
 
 /* Reads on past the limit, or the child would block. */
@@ -66,10 +67,11 @@ bool process_run(const char *const *command, text *output, cause *why) {
     if (pipe2(ends, O_CLOEXEC) != 0)
         return FAIL(why, "can't run %s: %s", command[0], strerror(errno));
     pid_t child = 0;
-    int error = start(command, ends[1], &child);
+    const process_descriptor given[] = {{ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}};
+    bool started =
+        process_start(&(process_recipe){command, environ, given, COUNT_OF(given)}, &child, why);
     close(ends[1]);
-    if (!error) drain(ends[0], output);
+    if (started) drain(ends[0], output);
     close(ends[0]);
-    if (error) return FAIL(why, "can't run %s: %s", command[0], strerror(error));
-    return finish(command[0], child, why);
+    return started && finish(command[0], child, why);
 }

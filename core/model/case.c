@@ -145,3 +145,9 @@ bool case_parse_form(const char *source, form *item, cause *why) {
 uint64_t case_id(const char *test_name, const char *encoded) {
     return hash_string(encoded, hash_string(test_name, 0));
 }
+
+void case_write_id(const char *test_name, const char *encoded, char id[CASE_ID_BYTES]) {
+    uint64_t bits = case_id(test_name, encoded);
+    id[CASE_ID_BYTES - 1] = '\0';
+    for (int i = CASE_ID_BYTES - 2; i >= 0; i--, bits >>= 4) id[i] = "0123456789abcdef"[bits & 15];
+}

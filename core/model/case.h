@@ -7,7 +7,10 @@
 
 #include "model/shape.h"
 
-enum { LABEL_BYTES = 32, CASE_MAX_TEXT = 8192 };
+enum { LABEL_BYTES = 32, CASE_MAX_TEXT = 8192, CASE_ID_BYTES = 17 };
+
+/* The variant in the cases of a user's kernel. */
+#define CASE_VARIANT_OF_CALL "call"
 
 typedef char label[LABEL_BYTES];
 
@@ -66,3 +69,6 @@ bool case_parse(const char *source, test_case *item, cause *why);
 bool case_parse_form(const char *source, form *item, cause *why);
 
 uint64_t case_id(const char *test_name, const char *encoded);
+
+/* As 16 hexadecimal digits. */
+void case_write_id(const char *test_name, const char *encoded, char id[CASE_ID_BYTES]);

@@ -44,6 +44,9 @@ typedef struct result {
     bool flaky;
 } result;
 
+/* The message of an error that stands in for results that can't be read. */
+#define RESULT_GARBLED "the worker's results are garbled: something wrote over its memory"
+
 void result_put(text *out, const result *item);
 bool result_get(wire *in, result *item);
 

@@ -77,6 +77,6 @@ bool subject_choose_kernels(arena *owner, const registry *plugins, subject *boun
         return test_blame(asked, "call", why);
     }
     *ARENA_PUSH(owner, bound->variants, bound->variant_count) =
-        (variant){"call", NULL, asked->supports};
+        (variant){CASE_VARIANT_OF_CALL, NULL, asked->supports};
     return true;
 }

@@ -1,0 +1,25 @@
+/* Turns the tests into the series to run, and finds every mistake in them before any runs. */
+#pragma once
+
+#include "config/merge.h"
+#include "driver/runner.h"
+
+/* A test at one operator, device and dtype. */
+typedef struct fixture {
+    const declared *which;
+    selection chosen;
+    strings plugins;
+    const char *skip; /* why it can't run here, or NULL */
+    bool ends_test;   /* it is the last dtype of its test, operator and device */
+} fixture;
+
+typedef struct agenda {
+    fixture *items;
+    size_t count;
+} agenda;
+
+bool agenda_make(runner *from, agenda *made, cause *why);
+
+/* Reads a test's merged settings. */
+bool agenda_read_test(const suite *from, const declared *which, const selection *chosen,
+                      arena *owner, test *read, cause *why);

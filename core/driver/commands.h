@@ -1,0 +1,9 @@
+/* The commands. Each takes the words after its name, and returns the exit status; with EXIT_TROUBLE
+ * it may leave a cause to print. */
+#pragma once
+
+#include "base/cause.h"
+
+typedef int command_function(const char *const *words, cause *why);
+
+command_function command_run, command_ref, command_list, command_describe;

@@ -1,0 +1,188 @@
+#include "report/json_lines.h"
+
+#include <float.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "model/case.h"
+#include "numeric/cpu.h"
+#include "numeric/dtype.h"
+
+enum { FORMAT_VERSION = 1 };
+
+static int append(const char *bytes, size_t count, void *out) {
+    text_add_bytes(out, bytes, count);
+    return 0;
+}
+
+/* JSON holds UTF-8 alone, and a path or a compiler's log may be anything. */
+static json_t *string_of(const char *string) {
+    json_t *value = json_string(string);
+    if (value) return value;
+    text plain = {0};
+    text_add(&plain, string);
+    for (size_t i = 0; i < plain.length; i++)
+        if (plain.data[i] & 0x80) plain.data[i] = '?';
+    value = json_string(text_string(&plain));
+    text_free(&plain);
+    return value;
+}
+
+static void add_key(const char *key, text *out) {
+    text_add(out, ",\"");
+    text_add(out, key);
+    text_add(out, "\":");
+}
+
+/* A NULL string leaves the field out. */
+static void add_string(const char *key, const char *string, text *out) {
+    if (!string) return;
+    json_t *value = string_of(string);
+    add_key(key, out);
+    json_dump_callback(value, append, out, JSON_ENCODE_ANY);
+    json_decref(value);
+}
+
+/* For the names in a case, which hold nothing to escape. Building a tree for each line would cost
+ * more than a small case does. */
+static void add_label(const char *key, const char *name, text *out) {
+    add_key(key, out);
+    text_add(out, "\"");
+    text_add(out, name);
+    text_add(out, "\"");
+}
+
+static void add_number(const char *key, uint64_t number, text *out) {
+    add_key(key, out);
+    text_add_unsigned(out, number);
+}
+
+/* JSON has no infinity. */
+static void add_ulps(double ulps, text *out) {
+    add_key("max_ulp", out);
+    text_add_format(out, "%.6g", fmin(ulps, DBL_MAX / 2));
+}
+
+static void add_list(const opvet_shape *numbers, text *out) {
+    text_add(out, "[");
+    shape_write_numbers(numbers, out);
+    text_add(out, "]");
+}
+
+static void add_attribute(const char *name, const opvet_value *value, text *out) {
+    if (value->kind == OPVET_VALUE_WORD) {
+        add_string(name, value->word, out);
+        return;
+    }
+    add_key(name, out);
+    if (value->kind == OPVET_VALUE_LIST || value->kind == OPVET_VALUE_SHAPE)
+        add_list(&value->list, out);
+    else if (value->kind == OPVET_VALUE_INTEGER)
+        text_add_integer(out, value->integer);
+    else if (value->kind == OPVET_VALUE_REAL)
+        text_add_real(out, fmax(fmin(value->real, DBL_MAX), -DBL_MAX));
+    else
+        text_add(out, value->kind == OPVET_VALUE_NONE ? "null" : value->integer ? "true" : "false");
+}
+
+static void add_form(const form *shaped, text *out) {
+    text_add(out, ",\"shapes\":[");
+    for (int32_t i = 0; i < shaped->inputs.count; i++) {
+        if (i) text_add(out, ",");
+        add_list(&shaped->inputs.each[i], out);
+    }
+    text_add(out, "],\"attrs\":");
+    size_t start = out->length;
+    for (int32_t i = 0; i < shaped->attribute_count; i++)
+        add_attribute(shaped->names[i], &shaped->attributes[i], out);
+    if (out->length == start) text_add(out, ",");
+    out->data[start] = '{'; /* over the first comma */
+    text_add(out, "}");
+}
+
+static void add_case(const title *under, const char *encoded, text *out) {
+    test_case item;
+    cause ignored;
+    if (encoded && case_parse(encoded, &item, &ignored)) {
+        add_form(&item.form, out);
+        add_label("pattern", item.pattern, out);
+        add_label("variant", item.variant, out);
+        text_add(out, ",\"layout\":\"");
+        case_write_layout(item.layout, out);
+        text_add(out, "\"");
+        add_number("seed", item.seed, out);
+    } else {
+        text_add(out, ",\"shapes\":[],\"attrs\":{}");
+    }
+    text whole_test = {0};
+    if (!encoded) json_lines_title(under, &whole_test);
+    char id[CASE_ID_BYTES];
+    case_write_id(under->test, encoded ? encoded : whole_test.data, id);
+    add_label("id", id, out);
+    text_free(&whole_test);
+}
+
+void json_lines_start(uint64_t seed, size_t jobs, text *out) {
+    text cpu = {0};
+    cpu_describe(&cpu);
+    text_add(out, "{\"type\":\"run\"");
+    add_number("format", FORMAT_VERSION, out);
+    add_label("version", OPVET_VERSION, out);
+    add_number("seed", seed, out);
+    text_add_format(out, ",\"hardware\":{\"cores\":%zu", jobs);
+    add_string("cpu", text_string(&cpu), out);
+    text_add(out, "}}\n");
+    text_free(&cpu);
+}
+
+void json_lines_title(const title *under, text *fields) {
+    add_string("test", under->test, fields);
+    add_string("op", under->op, fields);
+    add_string("device", under->device, fields);
+    if (under->dtype)
+        add_label("dtype", dtype_name(under->dtype), fields);
+    else
+        text_add(fields, ",\"dtype\":null");
+}
+
+void json_lines_case(const title *under, const text *fields, const result *item, text *out) {
+    text_add(out, "{\"type\":\"case\"");
+    text_add_bytes(out, fields->data, fields->length);
+    add_case(under, item->encoded, out);
+    add_label("status", status_name(item->status), out);
+    add_ulps(item->max_ulp, out);
+    if (item->status == STATUS_FAIL || item->status == STATUS_XFAIL)
+        add_label("fault", fault_name(item->fault), out);
+    add_string("message", item->message, out);
+    add_string("worst", item->worst, out);
+    add_string("replay", item->replay, out);
+    add_string("dump", item->dumped_to, out);
+    if (item->shrunk_from) {
+        char id[CASE_ID_BYTES];
+        case_write_id(under->test, item->shrunk_from, id);
+        add_label("shrunk_from", id, out);
+    }
+    if (item->flaky) text_add(out, ",\"flaky\":true");
+    text_add(out, "}\n");
+}
+
+void json_lines_tally(const text *fields, const tally *sum, text *out) {
+    text_add(out, "{\"type\":\"test\"");
+    text_add_bytes(out, fields->data, fields->length);
+    add_label("verdict", status_name(tally_status(sum)), out);
+    add_number("cases", tally_checked(sum), out);
+    add_number("left_out", sum->left_out, out);
+    add_ulps(sum->max_ulp, out);
+    add_string("worst", sum->worst.length ? sum->worst.data : NULL, out);
+    if (sum->passes_zeros) text_add(out, ",\"passes_zeros\":true");
+    text_add(out, "}\n");
+}
+
+void json_lines_end(const uint64_t cases[STATUS_COUNT], int exit_status, text *out) {
+    text_add(out, "{\"type\":\"end\",\"complete\":true");
+    for (status each = 0; each <= STATUS_ERROR; each++)
+        add_number(status_name(each), cases[each], out);
+    add_number("exit_status", (uint64_t)exit_status, out);
+    text_add(out, "}\n");
+}

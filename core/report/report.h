@@ -1,0 +1,38 @@
+/* Takes a run's results, in order, to the terminal and to the result file; gives the exit status.
+ */
+#pragma once
+
+#include "model/test.h"
+#include "report/line_file.h"
+#include "report/tally.h"
+#include "report/title.h"
+
+enum { EXIT_PASSED = 0, EXIT_KERNEL_FAILED = 1, EXIT_TROUBLE = 2 };
+
+typedef struct report {
+    line_file words, errors, json;
+    bool has_json, only_builds;
+    bool is_broken; /* some output was lost, for the cause in `trouble` */
+    cause trouble;
+    uint64_t titles[STATUS_COUNT], cases[STATUS_COUNT];
+
+    title under;
+    text fields; /* its JSON */
+    tally sum;   /* the driver adds what the plan says */
+} report;
+
+bool report_open(report *self, const run_options *options, size_t jobs, cause *why);
+
+/* The title's strings must last until report_end. */
+void report_begin(report *self, title under);
+void report_result(report *self, const result *item);
+
+/* A failure that a smaller one follows: it goes to the result file alone. */
+void report_superseded(report *self, const result *item);
+void report_end(report *self);
+
+/* Writes what is pending. Returns whether all output so far was written. */
+bool report_flush(report *self);
+
+/* Returns the exit status. With EXIT_TROUBLE, `why` may hold a cause that has not been shown. */
+int report_close(report *self, bool is_complete, cause *why);

@@ -1,0 +1,30 @@
+#include "report/tally.h"
+
+void tally_add(tally *self, const result *item) {
+    self->counts[item->status]++;
+    self->passes_zeros |= item->passes_zeros;
+    if (item->status == STATUS_XFAIL) self->expected_faults |= 1U << item->fault;
+    if (item->status == STATUS_SKIP && item->message && !self->skip_reason.length)
+        text_add(&self->skip_reason, item->message);
+    if (item->status != STATUS_PASS || !(item->max_ulp > self->max_ulp)) return;
+    self->max_ulp = item->max_ulp;
+    text_truncate(&self->worst, 0);
+    if (item->worst) text_add(&self->worst, item->worst);
+}
+
+uint64_t tally_checked(const tally *self) {
+    return self->counts[STATUS_PASS] + self->counts[STATUS_FAIL] + self->counts[STATUS_XFAIL];
+}
+
+status tally_status(const tally *self) {
+    static const status by_weight[] = {STATUS_ERROR, STATUS_FAIL, STATUS_XFAIL, STATUS_PASS};
+    for (size_t i = 0; i < COUNT_OF(by_weight); i++)
+        if (self->counts[by_weight[i]]) return by_weight[i];
+    return self->is_built ? STATUS_PASS : STATUS_SKIP;
+}
+
+void tally_free(tally *self) {
+    text_free(&self->worst);
+    text_free(&self->skip_reason);
+    *self = (tally){0};
+}

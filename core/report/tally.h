@@ -1,0 +1,28 @@
+/* The sum of the results under one title. */
+#pragma once
+
+#include "model/result.h"
+
+/* Starts as {0}. */
+typedef struct tally {
+    uint64_t counts[STATUS_COUNT];
+    double max_ulp; /* of the cases that passed */
+    text worst;     /* the inputs that gave it, if known */
+    text skip_reason;
+    uint32_t expected_faults; /* a bit for each that came */
+    bool passes_zeros;
+
+    /* From the test and its plan. */
+    const char *xfail_reason;
+    uint64_t left_out;
+    strings unrunnable;
+    bool is_built; /* and, as asked, not run */
+} tally;
+
+void tally_add(tally *self, const result *item);
+
+/* The cases that got a verdict. */
+uint64_t tally_checked(const tally *self);
+
+status tally_status(const tally *self);
+void tally_free(tally *self);

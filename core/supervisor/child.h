@@ -1,0 +1,58 @@
+/* One worker process, from the supervisor's side. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "model/protocol.h"
+
+/* The argument that makes the program a worker. */
+#define CHILD_COMMAND "__worker"
+
+typedef struct child_recipe {
+    const char *program;
+    strings wrapper;     /* a tool to run it under, which gets the terminal and no timeouts */
+    const char *preload; /* sanitizers' runtimes, or NULL */
+    size_t jobs;
+} child_recipe;
+
+typedef enum child_state {
+    CHILD_NONE,
+    CHILD_IDLE,
+    CHILD_BUSY,
+    CHILD_REPLIED,
+    CHILD_DEAD, /* with no reply; its board can still be read */
+} child_state;
+
+/* How a worker ended. */
+typedef struct demise {
+    int status; /* from waitpid */
+    bool timed_out;
+    phase phase;
+    double time_limit;
+} demise;
+
+/* Starts as {0}. */
+typedef struct child {
+    child_state state;
+    pid_t pid;
+    int socket; /* -1 once closed */
+    bool is_wrapped;
+    board *shared;
+    size_t taken; /* of the board's results */
+    text reply;
+    demise end;
+} child;
+
+bool child_start(child *self, const child_recipe *recipe, cause *why);
+
+/* Makes an idle worker busy. Its results must have been taken. */
+void child_send(child *self, const text *request);
+
+/* Waits for a moment, or until a busy worker replies or dies. Kills those past their deadline. */
+void child_await(child *all, size_t count);
+
+/* Appends the results that it has posted since the last call. */
+void child_take_results(child *self, text *results);
+
+/* Ends them and all that they started, and waits for them. An idle one may first clean up. */
+void child_end(child *all, size_t count);
