@@ -22,4 +22,5 @@ foreach(file IN LISTS core_tests)
 endforeach()
 
 add_subdirectory(devices)
+add_subdirectory(e2e)
 add_subdirectory(plugins)

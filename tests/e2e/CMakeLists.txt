@@ -1,0 +1,14 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+# A test that links to this runs the built program: see support/program.h.
+add_library(opvet_program STATIC ../support/program.c)
+target_include_directories(opvet_program PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(opvet_program PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                 BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(opvet_program PUBLIC opvet_base PkgConfig::JANSSON PkgConfig::CMOCKA)
+add_dependencies(opvet_program runnable)
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(file IN LISTS tests)
+    opvet_test(${file} opvet_program)
+endforeach()
