@@ -14,6 +14,7 @@ enum {
     PATH_LIST = KEY_PATHS | KEY_KEEPS_QUOTES,
     COMPILER_FLAGS = KEY_PATHS | KEY_MAY_BE_EMPTY | KEY_NEEDS_CALL,
     CALL_FAMILY = KEY_FAMILY | KEY_NEEDS_CALL,
+    CALL_LIST = KEY_MAY_BE_EMPTY | KEY_NEEDS_CALL,
 };
 
 static const key KEYS[] = {
@@ -54,6 +55,8 @@ static const key KEYS[] = {
     {"type", SCOPE_DEVICE, 0, read_label, AT(device.type), "TYPE",
      "The device plugin. Default: the section's name."},
     {"index", SCOPE_DEVICE, 0, read_count, AT(device.index), "N", "Which device of that type."},
+    {"name", SCOPE_DEVICE, 0, read_text, AT(device.name), "TEXT",
+     "A part of its line in `opvet list devices`; index then counts those that match."},
     {"option", SCOPE_DEVICE, KEY_FAMILY, read_member_text, AT(device.options), "VALUE",
      "A key for the device's plugin."},
 
@@ -124,6 +127,20 @@ static const key KEYS[] = {
      "row_major (the default) or column_major."},
     {"supports", SCOPE_TEST, KEY_MAY_BE_EMPTY | KEY_NEEDS_CALL, read_supports, AT(supports), "LIST",
      "More cases to try: broadcast, inplace, strides."},
+
+    {.help = "[test NAME] and [defaults], for your own kernel on an accelerator"},
+    {"global", SCOPE_TEST, CALL_LIST, read_expressions, AT(launch_sizes[LAUNCH_GLOBAL]), "EXPRS",
+     "The work-items in all, in up to three dimensions."},
+    {"local", SCOPE_TEST, CALL_LIST, read_expressions, AT(launch_sizes[LAUNCH_LOCAL]), "EXPRS",
+     "The work-items in a group. Default: the driver's choice."},
+    {"grid", SCOPE_TEST, CALL_LIST, read_expressions, AT(launch_sizes[LAUNCH_GRID]), "EXPRS",
+     "The blocks, in up to three dimensions."},
+    {"block", SCOPE_TEST, CALL_LIST, read_expressions, AT(launch_sizes[LAUNCH_BLOCK]), "EXPRS",
+     "The threads in a block."},
+    {"shared", SCOPE_TEST, CALL_LIST, read_expressions, AT(launch_sizes[LAUNCH_SHARED]), "EXPR",
+     "The bytes of dynamic shared memory."},
+    {"launcher", SCOPE_TEST, CALL_LIST, read_launcher, AT(is_host_launcher), "WHO",
+     "opvet (the default), or host if `call` names a host function that launches."},
 };
 
 const key *keys_at(size_t i) { return i < COUNT_OF(KEYS) ? &KEYS[i] : NULL; }

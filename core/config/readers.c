@@ -90,6 +90,10 @@ bool read_shapes(const reading *in, void *field, cause *why) {
     return ok;
 }
 
+bool read_expressions(const reading *in, void *field, cause *why) {
+    return words_split_list(in->owner, in->value, field, why);
+}
+
 bool read_command(const reading *in, void *field, cause *why) {
     return words_split_command(in->owner, in->value, field, why);
 }
@@ -195,6 +199,10 @@ static bool read_either(const reading *in, const char *no, const char *yes, bool
 
 bool read_subnormals(const reading *in, void *field, cause *why) {
     return read_either(in, "keep", "flush", field, why);
+}
+
+bool read_launcher(const reading *in, void *field, cause *why) {
+    return read_either(in, "opvet", "host", field, why);
 }
 
 bool read_dtypes(const reading *in, void *field, cause *why) {

@@ -17,7 +17,7 @@ value_reader read_text, read_label, read_path, read_output, read_library, read_c
 
 /* strings */
 value_reader read_one_more, read_names, read_labels, read_paths, read_shapes, read_command,
-    read_compiler_flags, read_sanitizers;
+    read_compiler_flags, read_sanitizers, read_expressions;
 
 /* uint64_t */
 value_reader read_unsigned, read_count, read_jobs, read_alignment;
@@ -26,7 +26,7 @@ value_reader read_unsigned, read_count, read_jobs, read_alignment;
 value_reader read_limit, read_duration;
 
 /* bool */
-value_reader read_bool, read_subnormals;
+value_reader read_bool, read_subnormals, read_launcher;
 
 /* the field's own type */
 value_reader read_dtypes, read_level, read_format, read_supports, read_xfail;

@@ -104,6 +104,8 @@ static void run_cases(verifier *self) {
     sum->unrunnable = cases.unrunnable;
     if (is_replay)
         run_only_case(self);
+    else if (cases.skip)
+        report_result(self->out, &(result){STATUS_SKIP, .message = cases.skip});
     else if (!cases.chunk_count)
         text_add(&sum->skip_reason, "it has no case");
     else if (options->build_only)

@@ -94,11 +94,41 @@ static bool parse_element(scanner *in, const char *index, call *parsed, call_arg
     return FAIL(in->why, "an element must have the result's index: %s[%s]", name, index);
 }
 
+static bool parse_local(scanner *in, call *parsed, call_argument *argument) {
+    scanner_take_name(in);
+    scanner_take(in, "(");
+    argument->kind = OPVET_ARGUMENT_LOCAL;
+    argument->value = parse_expression(in);
+    if (!argument->value) return false;
+    parsed->variables |= argument->value->variables;
+    return scanner_expect(in, ")");
+}
+
+/* Any cast will do, as for a pointer: (void *) stream, (stream_t) stream. */
+static bool take_stream(scanner *in) {
+    scanner ahead = *in, cast = *in;
+    if (!take_pointer_cast(&ahead) && scanner_take(&cast, "(") && scanner_take_name(&cast) &&
+        scanner_take(&cast, ")"))
+        ahead = cast;
+    const char *name = scanner_take_name(&ahead);
+    if (!name || strcmp(name, "stream") != 0 || strings_find(&in->names->tensors, name) >= 0 ||
+        strings_find(&in->names->variables, name) >= 0)
+        return false;
+    *in = ahead;
+    return true;
+}
+
 static bool parse_argument(scanner *in, const char *index, call *parsed, call_argument *argument) {
+    if (take_stream(in)) {
+        argument->kind = OPVET_ARGUMENT_STREAM;
+        return true;
+    }
     if (take_pointer_cast(in)) return parse_pointer(in, parsed, argument);
     scanner ahead = *in;
     const char *name = scanner_take_name(&ahead);
     if (name && *ahead.next == '[') return parse_element(in, index, parsed, argument);
+    if (name && *ahead.next == '(' && strcmp(name, "local") == 0)
+        return parse_local(in, parsed, argument);
     bool is_alone = name && (!*ahead.next || *ahead.next == ',' || *ahead.next == ')');
     if (is_alone && (is_null(name) || strings_find(&in->names->tensors, name) >= 0))
         return parse_pointer(in, parsed, argument);
@@ -221,7 +251,8 @@ bool call_bind(const call *parsed, const expr_values *values,
         arguments[i] = (opvet_argument){.kind = argument->kind,
                                         .dtype = tensor ? tensor->dtype : argument->dtype,
                                         .tensor = tensor};
-        if (argument->value && !bind_value(argument->value, values, &arguments[i].bits, why))
+        if (argument->value && !(argument->kind == OPVET_ARGUMENT_LOCAL ? expr_count : bind_value)(
+                                   argument->value, values, &arguments[i].bits, why))
             return false;
     }
     return true;

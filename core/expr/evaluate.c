@@ -236,3 +236,12 @@ bool expr_evaluate(const expr *parsed, const expr_values *values, expr_number *r
     return expr_evaluate(parsed->operands[1], values, &right, why) &&
            apply_binary(parsed, *result, right, result, why);
 }
+
+bool expr_count(const expr *parsed, const expr_values *values, uint64_t *count, cause *why) {
+    expr_number number;
+    if (!expr_evaluate(parsed, values, &number, why)) return false;
+    *count = (uint64_t)number.integer;
+    return (!number.is_real && number.integer >= 0) ||
+           FAIL(why, "'%.*s' is %s%g, and a size must be an integer of 0 or more",
+                SPAN(parsed->source), number.is_real ? "the real " : "", number.real);
+}

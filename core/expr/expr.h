@@ -33,6 +33,9 @@ bool expr_parse(arena *owner, const char *source, const expr_names *names, const
 /* Fails on overflow, division by zero, an index past the rank, or a variable that is no number. */
 bool expr_evaluate(const expr *parsed, const expr_values *values, expr_number *result, cause *why);
 
+/* The same, for a size: it also fails on a real or a negative number. */
+bool expr_count(const expr *parsed, const expr_values *values, uint64_t *count, cause *why);
+
 /* Bit i is set if it names variable i. */
 uint64_t expr_variables(const expr *parsed);
 

@@ -18,7 +18,8 @@ typedef enum request_kind {
     REQUEST_REFERENCE, /* a test -> nothing */
     REQUEST_CHECK,     /* a test, whether it was named -> its plugins; then for each dtype: the
                           dtype, whether it is exact, why it is skipped, whether that is excused */
-    REQUEST_OPEN, /* a test, whether to survey it -> cases left out, variants left out, chunks */
+    REQUEST_OPEN, /* a test, whether to survey it -> why it is skipped; or NULL, cases left out,
+ variants left out, chunks */
     REQUEST_RUN,  /* a chunk -> whether the test goes on, the rest; results on the board */
     REQUEST_ONE,  /* a case, a folder to dump it in -> nothing; its result on the board */
 } request_kind;
@@ -73,6 +74,10 @@ typedef struct board {
     int signal, signal_code;
     uintptr_t address;
     int access; /* 'r', 'w', or 0 if unknown */
+
+    /* From a device that a kernel left unusable. */
+    label fatal_fault;
+    char fatal_detail[256];
 
     size_t landmark_count;
     landmark landmarks[BOARD_LANDMARKS];

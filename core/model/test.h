@@ -45,7 +45,7 @@ typedef struct run_options {
 } run_options;
 
 typedef struct device_options {
-    const char *type;
+    const char *type, *name;
     uint64_t index;
     members options;
 } device_options;
@@ -54,6 +54,16 @@ typedef struct expected_faults {
     uint32_t faults; /* a bit for each */
     const char *reason;
 } expected_faults;
+
+/* The keys that size a launch. */
+typedef enum launch_key {
+    LAUNCH_GLOBAL,
+    LAUNCH_LOCAL,
+    LAUNCH_GRID,
+    LAUNCH_BLOCK,
+    LAUNCH_SHARED,
+    LAUNCH_KEYS,
+} launch_key;
 
 typedef struct test {
     const char *name;
@@ -73,6 +83,8 @@ typedef struct test {
     strings sources, cflags, ldflags;
     const char *library, *call, *requirement;
     members defines, buffers, inits, own_dtypes, layouts, domains;
+    strings launch_sizes[LAUNCH_KEYS];
+    bool is_host_launcher;
     uint64_t align, overread;
     const float_format *compute, *accumulate;
     uint32_t supports;

@@ -7,6 +7,7 @@
 #include "base/nearest.h"
 #include "model/tables.h"
 #include "plan/forms.h"
+#include "plan/geometry.h"
 #include "plan/sweep.h"
 
 enum {
@@ -138,7 +139,9 @@ static bool visit_patterns(walker *self) {
 /* What would stop the case later is found now, before anything has run. */
 static bool check_runnable(const subject *bound, const planned *next, cause *why) {
     opvet_argument arguments[CALL_MAX_ARGUMENTS];
-    if (bound->test->call && !instance_bind_call(bound, &next->tensors, arguments, why))
+    opvet_call sized;
+    if (bound->test->call && (!instance_bind_call(bound, &next->tensors, arguments, why) ||
+                              !geometry_evaluate(bound, &next->tensors, &sized, why)))
         return false;
     for (size_t i = 0; i < bound->test->domains.count; i++) {
         supply from = instance_supply(bound, &next->tensors, &next->item);

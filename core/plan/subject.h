@@ -58,6 +58,7 @@ typedef struct subject {
     const float_format *compute, *accumulate;
     const expr *requirement;
     call call;
+    const expr *launch_sizes[LAUNCH_KEYS][OPVET_MAX_LAUNCH_RANK];
     macro *macros; /* one for each of the test's defines */
 
     /* From subject_choose_kernels. */

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "plan/geometry.h"
+
 static bool is_identifier_part(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 static bool check_identifier(const char *name, cause *why) {
@@ -127,6 +129,9 @@ bool user_call_bind(arena *owner, subject *bound, cause *why) {
         return false;
     if (!call_parse(owner, asked->call, &names, &bound->call, why) || !check_call(bound, why))
         return test_blame(asked, "call", why);
+    uint64_t in_sizes;
+    if (!geometry_parse(owner, &names, bound, &in_sizes, why)) return false;
+    mark_attributes(bound, in_sizes, false);
     mark_attributes(bound, bound->call.variables, true);
     choose_strided(bound);
     return true;

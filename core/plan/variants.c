@@ -3,6 +3,7 @@
 
 #include "base/nearest.h"
 #include "model/tables.h"
+#include "plan/geometry.h"
 #include "plan/subject.h"
 
 static bool serves(const opvet_kernel *kernel, const subject *bound) {
@@ -76,6 +77,7 @@ bool subject_choose_kernels(arena *owner, const registry *plugins, subject *boun
         cause_write(why, "a %s device runs no kernels but those of plugins", bound->device->type);
         return test_blame(asked, "call", why);
     }
+    if (!geometry_check_device(bound, why)) return false;
     *ARENA_PUSH(owner, bound->variants, bound->variant_count) =
         (variant){CASE_VARIANT_OF_CALL, NULL, asked->supports};
     return true;

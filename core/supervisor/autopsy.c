@@ -63,7 +63,17 @@ static void explain_end(const board *shared, const demise *end, text *out) {
     }
 }
 
+static fault explain_device_fault(const board *shared, text *out) {
+    label name = {0};
+    memcpy(name, shared->fatal_fault, sizeof name - 1);
+    text_add_format(out, "%.*s", (int)sizeof shared->fatal_detail, shared->fatal_detail);
+    fault kind;
+    cause ignored;
+    return fault_parse(name, &kind, &ignored) ? kind : FAULT_CRASH;
+}
+
 static fault explain_launch(const board *shared, const demise *end, text *out) {
+    if (*shared->fatal_fault) return explain_device_fault(shared, out);
     const landmark *mark = has_address(shared) && !end->timed_out ? nearest_landmark(shared) : NULL;
     if (mark) return explain_access(shared, mark, out);
     text_add(out, "the kernel ");

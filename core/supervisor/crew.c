@@ -120,7 +120,10 @@ bool crew_open(crew *self, arena *owner, const test *asked, const strings *plugi
     wire answer;
     if (!open_first(self, found != NULL, &answer, why)) return false;
     if (!found) return true;
-    *found = (outline){wire_get(&answer)};
+    const char *skip = wire_get_string(&answer);
+    *found = (outline){.skip = skip ? arena_copy(owner, skip) : NULL};
+    if (skip) return true;
+    found->left_out = wire_get(&answer);
     wire_get_strings(&answer, owner, &found->unrunnable);
     while (wire_has_more(&answer))
         *ARENA_PUSH(owner, found->chunks, found->chunk_count) = chunk_get(&answer);

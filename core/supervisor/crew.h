@@ -11,6 +11,7 @@ typedef struct outline {
     strings unrunnable; /* variants */
     chunk *chunks;
     size_t chunk_count;
+    const char *skip; /* why the device runs none of it, or NULL */
 } outline;
 
 typedef struct crew {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "plan/geometry.h"
 #include "worker/watch.h"
 
 static const double BUILD_SECONDS = 900;
@@ -35,10 +36,13 @@ static bool build_call(launcher *self, arena *scratch, const strings *defines, b
         strings_add(scratch, &cflags,
                     arena_format(scratch, "-fsanitize=%s", asked->run.sanitizers.items[i]));
     if (asked->run.sanitizers.count) strings_add(scratch, &cflags, "-fno-sanitize-recover=all");
-    opvet_program program = {
-        strings_terminated(&asked->sources), asked->library,
-        strings_terminated(&cflags),         strings_terminated(&asked->ldflags),
-        strings_terminated(defines),         self->bound->call.symbol};
+    opvet_program program = {strings_terminated(&asked->sources),
+                             asked->library,
+                             strings_terminated(&cflags),
+                             strings_terminated(&asked->ldflags),
+                             strings_terminated(defines),
+                             self->bound->call.symbol,
+                             asked->is_host_launcher};
     opvet_status built_well = self->on->device->build(self->on->handle, &program, &made->state);
     return hook_check(self->bound->host, built_well, why) || test_blame(asked, "call", why);
 }
@@ -49,7 +53,9 @@ static bool build_variant(launcher *self, const planned *next, built *made, caus
                              .dtype = self->bound->dtype,
                              .compute = next->tensors.problem.compute,
                              .accumulate = next->tensors.problem.accumulate,
-                             .device = self->on->handle};
+                             .device = self->on->handle,
+                             .facts = &self->on->facts,
+                             .queue = self->on->device->queue};
     return !kernel->build || hook_check(problem.host, kernel->build(&problem, &made->state), why) ||
            FAIL_IN(why, "%s: building the variant %s", next->kernel->entry->from->path,
                    kernel->variant);
@@ -121,10 +127,12 @@ static bool launch_call(launcher *self, const planned *next, opvet_observation *
         arguments[i].tensor = &views[i];
     }
     opvet_call made = {arguments, parsed->argument_count, returned};
+    if (!geometry_evaluate(self->bound, &next->tensors, &made, why)) return false;
+    if (geometry_is_empty(&made)) return true;
     soil_stack(self->on->canary);
     opvet_status called =
         self->on->device->call(self->on->handle, self->current.state, &made, seen);
-    return hook_check(self->bound->host, called, why);
+    return hook_check(self->bound->host, called, why) || test_blame(self->bound->test, "call", why);
 }
 
 static bool launch_variant(launcher *self, const planned *next, opvet_observation *seen,
@@ -135,6 +143,8 @@ static bool launch_variant(launcher *self, const planned *next, opvet_observatio
     problem.outputs = next->tensors.placed + problem.input_count;
     problem.state = self->current.state;
     problem.device = self->on->handle;
+    problem.facts = &self->on->facts;
+    problem.queue = self->on->device->queue;
     soil_stack(self->on->canary);
     opvet_status launched =
         self->on->device->launch(self->on->handle, kernel->launch, &problem, seen);
@@ -158,6 +168,8 @@ bool launcher_run(launcher *self, const planned *next, fault *kind, text *offenc
     opvet_observation seen;
     seen.fault = NULL;
     seen.detail[0] = '\0';
+    seen.is_fatal = false;
+    seen.seconds = 0;
     double limit = launcher_time_limit(self->bound, next);
     fp_state before = fp_state_read();
     double start = watch_enter(shared, PHASE_LAUNCHING, limit);
@@ -165,6 +177,7 @@ bool launcher_run(launcher *self, const planned *next, fault *kind, text *offenc
     fp_state after = fp_state_read();
     if (after != before) fp_state_write(before);
     watch_end_forks();
+    if (ok && seen.fault && seen.is_fatal) watch_give_up(shared, &seen);
     double taken =
         watch_enter(shared, PHASE_JUDGING, watch_patience(next->tensors.elements)) - start;
     if (!ok) return false;

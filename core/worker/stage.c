@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "model/hook.h"
 #include "worker/bulk.h"
+#include "worker/device_choice.h"
 
 enum {
     CANARY_BYTES = 256,
@@ -52,12 +53,25 @@ void stage_close(stage *self) {
     text_free(&self->identity);
 }
 
+static bool open_device(stage *self, const subject *bound, const strings *options, cause *why) {
+    const opvet_device *device = bound->device;
+    if (!device_choose(device, self->host, bound->test, &self->index, why)) return false;
+    opvet_device_options given = {self->index, strings_terminated(options),
+                                  bound->test->run.build_only};
+    if (!hook_check(self->host, device->open(self->host, &given, &self->handle), why)) return false;
+    self->device = device;
+    self->facts = (opvet_device_facts){0};
+    if (device->describe) device->describe(self->handle, &self->facts);
+    return true;
+}
+
 bool stage_open(stage *self, const subject *bound, cause *why) {
     const device_options *asked = &bound->test->device;
     arena scratch = {0};
     strings options = {0};
     text identity = {0};
-    text_add_format(&identity, "%s %d", asked->type, (int)asked->index);
+    text_add_format(&identity, "%s %d %s", asked->type, (int)asked->index,
+                    asked->name ? asked->name : "");
     for (size_t i = 0; i < asked->options.count; i++) {
         const member *option = &asked->options.items[i];
         strings_add(&scratch, &options,
@@ -67,11 +81,8 @@ bool stage_open(stage *self, const subject *bound, cause *why) {
     bool ok = true;
     if (strcmp(text_string(&identity), text_string(&self->identity)) != 0) {
         stage_close(self);
-        opvet_device_options given = {(int32_t)asked->index, strings_terminated(&options),
-                                      bound->test->run.build_only};
-        ok = hook_check(self->host, bound->device->open(self->host, &given, &self->handle), why) ||
+        ok = open_device(self, bound, &options, why) ||
              FAIL_IN(why, "device %s", bound->test->devices.items[0]);
-        if (ok) self->device = bound->device;
         if (ok) text_add(&self->identity, text_string(&identity));
     }
     text_free(&identity);
@@ -80,7 +91,7 @@ bool stage_open(stage *self, const subject *bound, cause *why) {
 }
 
 static size_t alignment_of(const stage *self, int32_t i) {
-    size_t asked = self->bound->test->align ? self->bound->test->align : self->device->alignment;
+    size_t asked = self->bound->test->align ? self->bound->test->align : self->facts.alignment;
     return size_max(asked, opvet_dtype_size(self->current->tensors.tensors[i].dtype));
 }
 
@@ -133,7 +144,7 @@ static bool place_tensor(stage *self, int32_t i, side flush, cause *why) {
     /* Off the host an address may be a handle, which takes no arithmetic. */
     bool is_host = self->device->dlpack_type == dense->device_type;
     placed->device_type = self->device->dlpack_type;
-    placed->device_id = (int32_t)self->bound->test->device.index;
+    placed->device_id = self->index;
     placed->data = (char *)held->memory.address + (is_host ? held->offset : 0);
     placed->byte_offset = is_host ? 0 : held->offset;
     if (placed->strides && !pages_reserve(&held->dense, opvet_size(dense) * size, why))

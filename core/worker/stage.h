@@ -22,6 +22,8 @@ typedef struct stage {
     const opvet_device *device;
     void *handle;
     text identity; /* of the open device */
+    int32_t index;
+    opvet_device_facts facts;
     slot inputs[OPVET_MAX_INPUTS], others[MAX_TENSORS - OPVET_MAX_INPUTS];
 
     /* Of the case that is placed. */

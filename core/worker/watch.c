@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -69,6 +70,14 @@ void watch_set_subject(board *shared, const char *subject, bool is_case) {
     memcpy(shared->subject, subject, length);
     shared->subject[length] = '\0';
     shared->has_case = is_case;
+}
+
+void watch_give_up(board *shared, const opvet_observation *seen) {
+    case_set_label(shared->fatal_fault, seen->fault);
+    snprintf(shared->fatal_detail, sizeof shared->fatal_detail, "%.*s",
+             (int)sizeof seen->detail - 1, *seen->detail ? seen->detail : seen->fault);
+    fflush(stdout);
+    _exit(1); /* a driver's exit handlers may wait for the device for ever */
 }
 
 void watch_end_forks(void) {

@@ -186,6 +186,16 @@ static bool check(worker *self) {
     return ok;
 }
 
+static const char *find_lack(worker *self) {
+    const subject *bound = &self->open.bound;
+    for (int32_t i = -1; i < bound->tensor_count; i++) {
+        opvet_dtype dtype = i < 0 ? bound->dtype : bound->tensors[i].dtype;
+        if (dtype && tables_has_dtype(self->on.facts.lacks, dtype))
+            return arena_format(&self->open.memory, "this device lacks %s", dtype_name(dtype));
+    }
+    return NULL;
+}
+
 static bool open_series(worker *self) {
     series *open = &self->open;
     const opvet_operator *op;
@@ -197,6 +207,9 @@ static bool open_series(worker *self) {
     plan_make(&open->memory, &open->bound, &open->cases);
     if (!wire_get(&self->request)) return true;
 
+    const char *lack = find_lack(self);
+    wire_put_string(&self->reply, lack);
+    if (lack) return true;
     survey found;
     if (!survey_plan(&open->memory, &open->cases, self->jobs, &found, &self->why) ||
         (open->asked.run.build_only && !series_build(open, &self->why)))

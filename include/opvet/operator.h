@@ -22,6 +22,10 @@ typedef struct opvet_precision {
     double largest;  /* finite value */
 } opvet_precision;
 
+/* See device.h. */
+typedef struct opvet_device_facts opvet_device_facts;
+typedef struct opvet_queue opvet_queue;
+
 /* One case, as every hook sees it. Tensors and attributes are in the order of the operator's
  * tables. Only `launch` sees strides, and only if its kernel supports them. */
 typedef struct opvet_problem {
@@ -33,6 +37,8 @@ typedef struct opvet_problem {
     opvet_precision compute, accumulate; /* declared for the kernel's arithmetic and its sums */
     void *state;                         /* from the operator's `prepare` or the kernel's `build` */
     void *device;                        /* for a kernel: from its device's `open` */
+    const opvet_device_facts *facts;     /* for a kernel: of its device */
+    const opvet_queue *queue;            /* for a kernel: how to run code there; NULL on the host */
 } opvet_problem;
 
 typedef enum opvet_distribution_kind {
