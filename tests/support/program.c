@@ -148,3 +148,11 @@ void check_status(outcome ran, int expected, const char *in_errors, const char *
     print_error("expected exit status %d, and \"%s\" on standard error\n", expected, in_errors);
     _fail(file, line);
 }
+
+void assert_replays(const json_t *failure) {
+    outcome again = shell("mkdir -p elsewhere && cd elsewhere && %s --json ../%s",
+                          field(failure, "replay"), results_file);
+    assert_status(again, 1);
+    assert_int_equal(count_lines(again, "type=case"), 1);
+    last_line(again, formatted("id=%s fault=%s", field(failure, "id"), field(failure, "fault")));
+}

@@ -43,3 +43,6 @@ void check_status(outcome ran, int expected, const char *in_errors, const char *
 #define assert_refused(ran, words) check_status(ran, 2, words, __FILE__, __LINE__)
 
 #define assert_field(line, key, expected) assert_string_equal(field(line, key), expected)
+
+/* The replay command of a failing case, run from another directory, gives that failure alone. */
+void assert_replays(const json_t *failure);
