@@ -30,5 +30,6 @@ opvet_layer(driver opvet_config opvet_plan opvet_report opvet_supervisor)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(opvet ${cli_sources})
 target_link_libraries(opvet PRIVATE opvet_driver opvet_worker)
-set_target_properties(opvet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# $<1:...> keeps a multi-configuration generator from adding a folder of its own.
+set_target_properties(opvet PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 install(TARGETS opvet RUNTIME DESTINATION bin)

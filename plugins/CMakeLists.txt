@@ -2,7 +2,7 @@
 function(opvet_builtin_plugin name)
     opvet_add_plugin(${name} ${ARGN})
     set_target_properties(${name} PROPERTIES
-                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${OPVET_PLUGIN_DIR})
+                          LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${OPVET_PLUGIN_DIR}>)
     install(TARGETS ${name} LIBRARY DESTINATION ${OPVET_PLUGIN_DIR})
 endfunction()
 
