@@ -131,7 +131,7 @@ void json_lines_start(uint64_t seed, size_t jobs, text *out) {
     add_label("version", OPVET_VERSION, out);
     add_number("seed", seed, out);
     text_add_format(out, ",\"hardware\":{\"cores\":%zu", jobs);
-    add_string("cpu", text_string(&cpu), out);
+    add_string("processor", text_string(&cpu), out);
     text_add(out, "}}\n");
     text_free(&cpu);
 }
