@@ -21,6 +21,9 @@ foreach(file IN LISTS core_tests)
     opvet_test(${file} opvet_${layer})
 endforeach()
 
+# Renews the list of keys in docs/configuration.md.
+add_custom_target(manual COMMAND core.config.manual --write)
+
 add_subdirectory(devices)
 add_subdirectory(e2e)
 add_subdirectory(plugins)
