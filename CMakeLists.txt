@@ -41,7 +41,13 @@ install(DIRECTORY include/opvet DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 # An edit to the original makes the next build copy it again.
 configure_file(conf/default.ini ${OPVET_DATA_DIR}/default.ini COPYONLY)
 install(DIRECTORY conf/ DESTINATION ${OPVET_DATA_DIR})
-install(FILES cmake/OpvetPlugin.cmake DESTINATION ${OPVET_DATA_DIR}/cmake)
+
+# The path is relative, so that an installed tree can be moved.
+file(RELATIVE_PATH OPVET_HEADERS_FROM_PACKAGE ${CMAKE_INSTALL_PREFIX}/${OPVET_DATA_DIR}/cmake
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/opvet-config.cmake.in package/opvet-config.cmake @ONLY)
+install(FILES cmake/OpvetPlugin.cmake ${PROJECT_BINARY_DIR}/package/opvet-config.cmake
+        DESTINATION ${OPVET_DATA_DIR}/cmake)
 
 add_subdirectory(core)
 add_subdirectory(plugins)

@@ -19,7 +19,8 @@ static void add_key(const key *row, text *out) {
     text_add(out, is_flag ? "| `--" : "| `");
     for (const char *letter = row->name; *letter; letter++)
         text_add_format(out, "%c", is_flag && *letter == '_' ? '-' : *letter);
-    text_add_format(out, "%s` | %s", row->traits & KEY_FAMILY ? ".NAME" : "", *row->hint ? "`" : "");
+    text_add_format(out, "%s` | %s", row->traits & KEY_FAMILY ? ".NAME" : "",
+                    *row->hint ? "`" : "");
     add_escaped(row->hint, "|", out);
     text_add(out, *row->hint ? "` | " : " | ");
     add_escaped(row->help, "|*$<", out);
