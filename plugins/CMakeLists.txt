@@ -12,4 +12,5 @@ foreach(operator IN LISTS operators)
     opvet_builtin_plugin(${operator} VARIANTS SOURCES ${sources})
 endforeach()
 
+add_subdirectory(common)
 add_subdirectory(devices/cpu)

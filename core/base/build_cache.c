@@ -83,6 +83,7 @@ static bool make_key(build *job, const char *machine, cause *why) {
         if (!mix_source(job, unit->source, why) || !mix_compiler(job, unit->compiler, why))
             return false;
         mix_list(&job->key, unit->flags);
+        mix_string(&job->key, unit->epilogue);
     }
     return true;
 }
@@ -144,12 +145,28 @@ static bool run_compiler(const build *job, const opvet_compilation *unit,
     return ok;
 }
 
+/* A source of the same kind, which includes the unit's own, so that a log still names that. */
+static bool write_with_epilogue(const build *job, const opvet_compilation *unit, const char *path,
+                                cause *why) {
+    const char *source = path_resolve(job->owner, NULL, unit->source);
+    if (strpbrk(source, "\"\n"))
+        return FAIL(why, "%s: a path with a quote or a line break can't be included", source);
+    const char *code = arena_format(job->owner, "#include \"%s\"\n%s\n", source, unit->epilogue);
+    return file_replace(path, &(file_part){code, strlen(code)}, 1, why);
+}
+
 static bool compile_unit(const build *job, const opvet_compilation *unit, const char *object,
                          build_inputs *inputs, cause *why) {
     const char *rule_path = arena_format(job->owner, "%s.d", object);
     const char *source = unit->source;
     if (source[0] == '-' || source[0] == '@') source = arena_format(job->owner, "./%s", source);
-    const char *arguments[] = {"-MD", "-MF", rule_path, "-c", source, "-o", object, NULL};
+    const char *compiled = source, *suffix = strrchr(basename(source), '.');
+    if (unit->epilogue) {
+        inputs->generated = compiled =
+            arena_format(job->owner, "%s%s", object, suffix ? suffix : "");
+        if (!write_with_epilogue(job, unit, compiled, why)) return false;
+    }
+    const char *arguments[] = {"-MD", "-MF", rule_path, "-c", compiled, "-o", object, NULL};
     if (!run_compiler(job, unit, arguments, why))
         return FAIL_IN(why, "can't compile %s", unit->source);
 

@@ -85,6 +85,7 @@ static void add_file(build_inputs *inputs, const char *path) {
 }
 
 void build_inputs_add_source(build_inputs *inputs, const char *path) {
+    if (inputs->generated && strcmp(path, inputs->generated) == 0) return;
     /* A name that we misread, or a file since removed, would match for ever. */
     if (!hash_stamp(path)) inputs->has_unknown = true;
     add_file(inputs, path);

@@ -15,8 +15,9 @@ typedef enum build_input_kind {
 /* Start as {.owner = an arena}. */
 typedef struct build_inputs {
     arena *owner;
-    strings entries;  /* a kind's letter, then a path */
-    bool has_unknown; /* the build may read files that are not listed */
+    strings entries;       /* a kind's letter, then a path */
+    bool has_unknown;      /* the build may read files that are not listed */
+    const char *generated; /* a file that the build itself wrote, which is no input; or NULL */
 } build_inputs;
 
 /* Changes when the input does. It is 0 for one that is missing. */

@@ -27,6 +27,7 @@ typedef struct opvet_compilation {
     const char *const *compiler; /* the command; it must take gcc's -c, -o, -MD and -MF */
     const char *const *flags;    /* given when compiling and when linking */
     const char *source;
+    const char *epilogue; /* optional: code to compile as if it stood at the end of the source */
 } opvet_compilation;
 
 typedef void opvet_task(void *context, size_t index);

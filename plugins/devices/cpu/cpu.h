@@ -18,8 +18,3 @@ opvet_status cpu_seal(void *device, opvet_memory *memory, bool sealed);
 opvet_status cpu_build(void *device, const opvet_program *program, void **function);
 opvet_status cpu_call(void *device, void *function, const opvet_call *call,
                       opvet_observation *seen);
-
-/* Finds the function that `program` names. `built` and `library` are the handles of its sources and
- * of its library; either may be NULL. */
-opvet_status cpu_find_function(const opvet_host *host, const opvet_program *program, void *built,
-                               void *library, void **function);

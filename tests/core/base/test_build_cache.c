@@ -15,7 +15,7 @@ static text product;
 
 /* What a test may change before it builds. */
 typedef struct request {
-    const char *source, *flag, *link_flag, *library, *machine, *compiler;
+    const char *source, *flag, *link_flag, *library, *machine, *compiler, *epilogue;
 } request;
 
 /* A compiler that counts its links, and runs `after` when it has compiled. */
@@ -39,7 +39,8 @@ static void prepare(void) {
 
 static bool compile(request wanted) {
     opvet_compilation unit = {WORDS(wanted.compiler ? wanted.compiler : "./compiler"),
-                              WORDS("-fPIC", wanted.flag), wanted.source ? wanted.source : "k.c"};
+                              WORDS("-fPIC", wanted.flag), wanted.source ? wanted.source : "k.c",
+                              wanted.epilogue};
     return build_cache_compile(&unit, 1, WORDS("-shared", wanted.link_flag, wanted.library),
                                wanted.machine ? wanted.machine : "a machine", &product, &why);
 }
@@ -80,6 +81,16 @@ TEST(a_second_build_is_a_hit_in_a_private_folder) {
     struct stat status;
     assert_int_equal(stat("cache", &status), 0);
     assert_int_equal(status.st_mode & 0777, 0700);
+}
+
+TEST(an_epilogue_sees_the_source_and_is_cached_with_it) {
+    prepare();
+    request first = {.epilogue = "const char more[] = WORD \"-first\";"};
+    expect(first, "word-one-first", 1);
+    expect(first, "word-one-first", 1);
+    expect((request){.epilogue = "const char more[] = WORD \"-second\";"}, "word-one-second", 2);
+    shell("sed -i s/one/two/ my*.h");
+    expect(first, "word-two-first", 3);
 }
 
 TEST(edits_that_keep_size_and_time_are_seen) {
@@ -222,6 +233,7 @@ TEST(failures_name_their_cause_and_leave_nothing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_second_build_is_a_hit_in_a_private_folder),
+        scratch_test(an_epilogue_sees_the_source_and_is_cached_with_it),
         scratch_test(edits_that_keep_size_and_time_are_seen),
         scratch_test(flags_machine_environment_and_compiler_are_in_the_key),
         scratch_test(a_new_header_that_hides_the_old_one_is_seen),

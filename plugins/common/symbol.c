@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cpu.h"
+#include "common/host_code.h"
 
 enum { LONGEST_NAME = 255 };
 
@@ -178,8 +178,9 @@ static void *look_up(void *built, void *library, const char *name) {
     return dlsym(built ? built : library, name);
 }
 
-opvet_status cpu_find_function(const opvet_host *host, const opvet_program *program, void *built,
-                               void *library, void **function) {
+opvet_status host_code_find(const opvet_host *host, const opvet_program *program, host_code loaded,
+                            void **function) {
+    void *built = loaded.built, *library = loaded.library;
     const char *file = built ? program->sources[0] : program->library;
     void *address = look_up(built, library, program->symbol);
     const char *runtime = address ? unasked_runtime(address, library) : NULL;
