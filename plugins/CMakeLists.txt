@@ -1,4 +1,6 @@
-# Each folder under ops/ and devices/ is one plugin.
+include(${PROJECT_SOURCE_DIR}/cmake/OpvetEmbed.cmake)
+
+# Each folder under ops/, kernels/ and devices/ is one plugin.
 function(opvet_builtin_plugin name)
     opvet_add_plugin(${name} ${ARGN})
     set_target_properties(${name} PROPERTIES
@@ -14,3 +16,4 @@ endforeach()
 
 add_subdirectory(common)
 add_subdirectory(devices/cpu)
+add_subdirectory(kernels/portable)

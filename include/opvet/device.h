@@ -101,7 +101,8 @@ typedef struct opvet_code {
 struct opvet_queue {
     size_t size; /* of this table: later devices append to it */
 
-    /* Source that gives the device's language the names that opvet/kit/portable.h lists. */
+    /* Source that gives the device's language the names that portable kernels use; see
+     * docs/plugins.md. */
     const char *prelude;
 
     /* Gives a function for each symbol. They last until the device is closed. */

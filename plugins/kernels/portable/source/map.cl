@@ -1,0 +1,54 @@
+/* Elementwise operators with ARITY inputs, up to 3. Before this comes
+ *
+ *     OPVET_FUNCTION reals formula(const reals *x);
+ *
+ * The output may be an input. */
+#define FOR_INPUTS(k) _Pragma("unroll") for (uint k = 0; k < ARITY; k++)
+
+OPVET_FUNCTION result_pack apply(const element_pack *stored) {
+    real_pack wide[ARITY], results;
+    FOR_INPUTS(k) wide[k] = widen(stored[k]);
+    FOR_PARTS(part) {
+        reals x[ARITY];
+        FOR_INPUTS(k) x[k] = wide[k].parts[part];
+        results.parts[part] = formula(x);
+    }
+    return narrow(results);
+}
+
+/* All operands are dense, have `size` elements, and start on a pack. */
+OPVET_KERNEL map_dense(OPVET_GLOBAL result *y, OPVET_GLOBAL const element *a,
+                       OPVET_GLOBAL const element *b, OPVET_GLOBAL const element *c, ulong share,
+                       ulong size) {
+    OPVET_GLOBAL const element *inputs[3] = {a, b, c};
+    FOR_SHARE(pack, share, (size + LANES - 1) / LANES) {
+        ulong first = pack * LANES, left = size - first;
+        element_pack stored[ARITY];
+        if (left >= LANES) {
+            FOR_INPUTS(k) stored[k] = load_pack(inputs[k] + first);
+            store_pack(y + first, apply(stored));
+        } else {
+            FOR_INPUTS(k) stored[k] = gather(inputs[k], first, 1, 0, left);
+            scatter(y + first, 1, left, apply(stored));
+        }
+    }
+}
+
+/* Any strides, zero too. A pack lies along the innermost loop. Operand 0 of the nest is y. */
+OPVET_KERNEL map_strided(OPVET_GLOBAL result *y, OPVET_GLOBAL const element *a,
+                         OPVET_GLOBAL const element *b, OPVET_GLOBAL const element *c, ulong share,
+                         ulong packs, const loop_nest nest) {
+    OPVET_GLOBAL const element *inputs[3] = {a, b, c};
+    ulong width = nest.sizes[0], packs_in_row = (width + LANES - 1) / LANES;
+    FOR_SHARE(pack, share, packs) {
+        ulong row = quotient(pack, packs_in_row), first = (pack - row * packs_in_row) * LANES;
+        long offsets[1 + ARITY];
+        offsets[0] = first * nest.strides[0][0];
+        FOR_INPUTS(k) offsets[1 + k] = first * nest.strides[1 + k][0];
+        nest_locate(&nest, 1, row, 1 + ARITY, offsets);
+        element_pack stored[ARITY];
+        FOR_INPUTS(k)
+        stored[k] = gather(inputs[k], offsets[1 + k], nest.strides[1 + k][0], 0, width - first);
+        scatter(y + offsets[0], nest.strides[0][0], width - first, apply(stored));
+    }
+}
