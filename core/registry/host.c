@@ -49,6 +49,8 @@ static opvet_status compile(const opvet_host *services, const opvet_compilation 
     return ok ? OPVET_OK : hook_fail(services, "%s", why.text);
 }
 
+static void keep_no_clock(double allowance) { (void)allowance; }
+
 void host_init(host *self, pool *threads) {
     const array_functions *array = array_best();
     *self = (host){.threads = threads};
@@ -66,6 +68,7 @@ void host_init(host *self, pool *threads) {
         .round = round_values,
         .math = array->math,
         .compile = compile,
+        .restart_clock = keep_no_clock,
     };
 }
 

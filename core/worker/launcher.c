@@ -129,6 +129,7 @@ static bool launch_call(launcher *self, const planned *next, opvet_observation *
     opvet_call made = {arguments, parsed->argument_count, returned};
     if (!geometry_evaluate(self->bound, &next->tensors, &made, why)) return false;
     if (geometry_is_empty(&made)) return true;
+    made.is_reordered = self->reorders;
     soil_stack(self->on->canary);
     opvet_status called =
         self->on->device->call(self->on->handle, self->current.state, &made, seen);
@@ -195,6 +196,7 @@ bool launcher_run(launcher *self, const planned *next, fault *kind, text *offenc
         blame_state("loading the kernel ", kernel->state_before, kernel->state_after, kind,
                     offence))
         return true;
+    if (seen.seconds > 0) taken = seen.seconds;
     if (taken > limit && !self->bound->test->run.wrapper.count) {
         *kind = FAULT_TIMEOUT;
         text_add_format(offence, "the launch took %.3g s, and the limit is %g s", taken, limit);

@@ -19,6 +19,7 @@ typedef struct launcher {
     built *builds;
     size_t build_count;
     built current;
+    bool reorders; /* a call's threads, on a device that can */
 } launcher;
 
 /* Makes the case's kernel the current one, and builds it if need be. */

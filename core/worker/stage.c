@@ -57,7 +57,7 @@ static bool open_device(stage *self, const subject *bound, const strings *option
     const opvet_device *device = bound->device;
     if (!device_choose(device, self->host, bound->test, &self->index, why)) return false;
     opvet_device_options given = {self->index, strings_terminated(options),
-                                  bound->test->run.build_only};
+                                  bound->test->run.build_only, self->shared->jobs};
     if (!hook_check(self->host, device->open(self->host, &given, &self->handle), why)) return false;
     self->device = device;
     self->facts = (opvet_device_facts){0};
@@ -106,11 +106,14 @@ static size_t overread_of(const stage *self, int32_t i) {
 static size_t shift_of(const stage *self, int32_t i) {
     const test_case *item = &self->current->item;
     bool is_offset = item->layout.kind == LAYOUT_OFFSET && item->layout.which == i;
-    return is_offset ? alignment_of(self, i) * (1 + 2 * (item->seed % 4)) : 0;
+    size_t alignment = alignment_of(self, i);
+    size_t lead = (self->facts.margin + 2 * alignment - 1) & ~(2 * alignment - 1);
+    return lead + (is_offset ? alignment * (1 + 2 * (item->seed % 4)) : 0);
 }
 
 static size_t bytes_needed(const stage *self, int32_t i) {
-    return shift_of(self, i) + self->current->tensors.spans[i] + overread_of(self, i);
+    return shift_of(self, i) + self->current->tensors.spans[i] + overread_of(self, i) +
+           self->facts.margin;
 }
 
 static bool reserve(stage *self, int32_t i, cause *why) {
@@ -138,8 +141,8 @@ static bool place_tensor(stage *self, int32_t i, side flush, cause *why) {
     if (!reserve(self, i, why)) return false;
     size_t alignment = alignment_of(self, i), size = opvet_dtype_size(dense->dtype);
     bool at_end = flush == SIDE_END && self->current->item.layout.kind != LAYOUT_OFFSET;
-    held->offset = at_end ? (held->memory.bytes - bytes_needed(self, i)) / alignment * alignment
-                          : shift_of(self, i);
+    size_t spare = at_end ? held->memory.bytes - bytes_needed(self, i) : 0;
+    held->offset = shift_of(self, i) + spare / alignment * alignment;
 
     /* Off the host an address may be a handle, which takes no arithmetic. */
     bool is_host = self->device->dlpack_type == dense->device_type;
@@ -193,8 +196,9 @@ typedef struct window {
 static window window_of(stage *self, int32_t i) {
     const slot *held = slot_of(self, i);
     size_t end = held->offset + self->current->tensors.spans[i];
-    return (window){held->offset - size_min(held->offset, CANARY_BYTES), held->offset, end,
-                    size_min(end + overread_of(self, i) + CANARY_BYTES, held->memory.bytes)};
+    size_t canaries = size_max(CANARY_BYTES, self->facts.margin);
+    return (window){held->offset - size_min(held->offset, canaries), held->offset, end,
+                    size_min(end + overread_of(self, i) + canaries, held->memory.bytes)};
 }
 
 /* The tensor as the kernel has it, in the host's view. */

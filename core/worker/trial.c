@@ -199,6 +199,17 @@ static bool relaunch_with_new_data(trial *self, const pattern *base) {
            check(self, POISON_JUNK);
 }
 
+/* It is judged afresh, since a sound sum may round otherwise in another order. */
+static void relaunch_reordered(trial *self) {
+    bench *at = self->at;
+    if (!at->on->facts.reorders || self->next->kernel->entry) return;
+    self->occasion = "on a later launch, with its threads in another order: it has a race, such as "
+                     "a missing barrier";
+    at->kernel->reorders = true;
+    check(self, POISON_NAN);
+    at->kernel->reorders = false;
+}
+
 static void run_launches(trial *self) {
     const subject *bound = self->at->bound;
     const planned *next = self->next;
@@ -218,7 +229,7 @@ static void run_launches(trial *self) {
     bool is_varied = next->item.layout.kind != LAYOUT_OFFSET &&
                      strcmp(base->name, next->item.pattern) == 0 &&
                      (base == pattern_at(0) || base->traits & PATTERN_NON_FINITE);
-    if (repeat(self) && is_varied) relaunch_with_new_data(self, base);
+    if (repeat(self) && is_varied && relaunch_with_new_data(self, base)) relaunch_reordered(self);
 }
 
 bool trial_run(bench *at, planned *next, result *outcome, cause *why) {

@@ -65,6 +65,11 @@ double watch_enter(board *shared, phase next, double seconds) {
     return now;
 }
 
+void watch_restart_clock(double allowance) {
+    if (watched->time_limit > 0)
+        watched->deadline = machine_seconds() + watched->time_limit + allowance;
+}
+
 void watch_set_subject(board *shared, const char *subject, bool is_case) {
     size_t length = strnlen(subject, sizeof shared->subject - 1);
     memcpy(shared->subject, subject, length);

@@ -11,6 +11,9 @@ board *watch_start(void);
 /* Starts a phase that may last `seconds`. Returns the time now. */
 double watch_enter(board *shared, phase next, double seconds);
 
+/* Lets the current phase last its time and `allowance` more, from now. */
+void watch_restart_clock(double allowance);
+
 /* The seconds after which a plugin's hook is taken to hang. */
 static inline double watch_patience(size_t elements) { return 120 + 1e-5 * (double)elements; }
 

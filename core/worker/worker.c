@@ -264,6 +264,7 @@ int worker_main(void) {
     self->jobs = shared->jobs;
     self->on = (stage){&self->services.services, pool_new(self->jobs), shared};
     host_init(&self->services, self->on.threads);
+    self->services.services.restart_clock = watch_restart_clock;
     text request = {0};
     while (wire_receive(WORKER_SOCKET, &request)) {
         self->request = wire_of(&request);

@@ -11,6 +11,7 @@ typedef struct opvet_device_options {
     int32_t index;              /* as `list` gives it; the host has turned a `name` into one */
     const char *const *options; /* "NAME=value" for each option.NAME, then NULL */
     bool build_only;            /* nothing will be launched */
+    size_t cores;               /* of the host, that the run may use */
 } opvet_device_options;
 
 /* What an open device says of itself. It starts as zeros. */
@@ -19,6 +20,8 @@ struct opvet_device_facts {
     uint32_t units;         /* that run blocks side by side: multiprocessors, or cores */
     uint32_t largest_block; /* in threads */
     bool is_serial;         /* a block's threads take turns on one core, so few and long are best */
+    bool reorders;          /* it heeds a call's `is_reordered` */
+    uint32_t margin;        /* where memory has no guards: bytes of canaries around each tensor */
     opvet_dtype lacks[OPVET_MAX_DTYPES]; /* tests in these are skipped */
 };
 
@@ -77,6 +80,7 @@ typedef struct opvet_call {
     opvet_launch_size global, local; /* threads in all, and in a block, which divides them */
     opvet_launch_size grid, block;   /* blocks, and threads in each */
     uint64_t shared;                 /* bytes of dynamic shared memory */
+    bool is_reordered; /* run the threads in another order than usual, to show races */
 } opvet_call;
 
 /* What the device itself saw a kernel do wrong. The host clears it before each launch. */

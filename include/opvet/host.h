@@ -77,6 +77,10 @@ struct opvet_host {
      * cache knows headers, flags, compiler and CPU. On failure the cause is the compiler's log. */
     opvet_status (*compile)(const opvet_host *host, const opvet_compilation *units, size_t count,
                             const char *const *link_flags, const char **product);
+
+    /* For a device that compiles inside a launch: starts the launch's time limit anew, with
+     * `allowance` seconds more. Call it again with 0 once the kernel runs, and report `seconds`. */
+    void (*restart_clock)(double allowance);
 };
 
 #endif

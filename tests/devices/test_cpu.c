@@ -277,7 +277,7 @@ TEST(sources_link_against_a_library) {
 
 TEST(what_cannot_be_built_says_why) {
     refuse((opvet_program){.symbol = "f"}, "`source` or a `library`");
-    refuse((opvet_program){WORDS("k.cu"), .symbol = "f"}, "k.cu: the cpu builds C");
+    refuse((opvet_program){WORDS("k.cu"), .symbol = "f"}, "k.cu: a host function is built");
     refuse((opvet_program){.library = "libabsent.so", .symbol = "f"}, "can't load libabsent.so");
     refuse((opvet_program){.library = "libm.so.6", .symbol = "tanhff"}, "name is 'tanhf");
     scratch_write("k.c", "void f(void) { oops; }\n");

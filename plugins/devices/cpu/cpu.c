@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/c_code.h"
 #include "registers.h"
 
 enum { DLPACK_CPU = 1 };
@@ -48,6 +49,10 @@ static void cpu_close(void *device) {
     cpu_device *cpu = device;
     free(cpu->signature);
     free(cpu);
+}
+
+static opvet_status cpu_build(void *device, const opvet_program *program, void **function) {
+    return c_code_build(((const cpu_device *)device)->host, program, function);
 }
 
 static opvet_status cpu_launch(void *device, opvet_launch *kernel, const opvet_problem *problem,

@@ -15,6 +15,5 @@ opvet_status cpu_allocate(void *device, opvet_memory *memory);
 void cpu_release(void *device, opvet_memory *memory);
 opvet_status cpu_seal(void *device, opvet_memory *memory, bool sealed);
 
-opvet_status cpu_build(void *device, const opvet_program *program, void **function);
 opvet_status cpu_call(void *device, void *function, const opvet_call *call,
                       opvet_observation *seen);

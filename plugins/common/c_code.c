@@ -1,8 +1,8 @@
-/* Builds a user's sources with the C and C++ compilers. */
+#include "common/c_code.h"
+
 #include <stdlib.h>
 
 #include "common/host_code.h"
-#include "cpu.h"
 
 typedef enum language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_UNKNOWN } language;
 
@@ -50,16 +50,17 @@ static void recipe_free(recipe *made) {
     word_list_free(&made->link_flags);
 }
 
-static opvet_status compile(void *device, const opvet_program *program, const char *library_path,
+static opvet_status compile(void *services, const opvet_program *program, const char *library_path,
                             const char **product) {
-    const opvet_host *host = ((const cpu_device *)device)->host;
+    const opvet_host *host = services;
     size_t total = 0;
     for (; program->sources[total]; total++)
         if (language_of(program->sources[total]) == LANGUAGE_UNKNOWN)
-            return host->fail(host,
-                              "%s: the cpu builds C (.c), C++ (.cc, .cpp, .cxx, .C) and assembly "
-                              "(.s, .S); for another kind of source, set `device`",
-                              program->sources[total]);
+            return host->fail(
+                host,
+                "%s: a host function is built from C (.c), C++ (.cc, .cpp, .cxx, .C) or assembly "
+                "(.s, .S); for another kind of source, set `device`",
+                program->sources[total]);
     recipe made = {0};
     opvet_compilation *units = calloc(total + 1, sizeof *units);
     opvet_status status;
@@ -81,9 +82,9 @@ static opvet_status compile(void *device, const opvet_program *program, const ch
     return status;
 }
 
-opvet_status cpu_build(void *device, const opvet_program *program, void **function) {
-    const opvet_host *host = ((const cpu_device *)device)->host;
+opvet_status c_code_build(const opvet_host *host, const opvet_program *program, void **function) {
     host_code loaded;
-    if (host_code_load(host, program, compile, device, &loaded) != OPVET_OK) return OPVET_FAILED;
+    if (host_code_load(host, program, compile, (void *)host, &loaded) != OPVET_OK)
+        return OPVET_FAILED;
     return host_code_find(host, program, loaded, function);
 }
