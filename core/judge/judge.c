@@ -6,11 +6,11 @@
 #include "judge/reference.h"
 #include "numeric/view.h"
 
-typedef struct session {
+typedef struct comparison {
     const hearing *matter;
     const array_functions *array;
     verdict *verdicts;
-} session;
+} comparison;
 
 static size_t common_divisor(size_t a, size_t b) {
     while (b) {
@@ -61,7 +61,7 @@ static void record_wrong(const hearing *matter, const opvet_tile *tile, const ar
 }
 
 /* Would the limit, or no limit at all, tell these values from zeros? */
-static void try_zeros(const session *self, const opvet_tile *tile, const array_limit *limit,
+static void try_zeros(const comparison *self, const opvet_tile *tile, const array_limit *limit,
                       opvet_dtype dtype, verdict *into) {
     static const int64_t zeros[OPVET_BLOCK];
     array_limit strict = {.ulps = 0.5, .overflow = INFINITY};
@@ -85,7 +85,7 @@ static void excuse_overflows(const opvet_tensor *output, const opvet_tile *tile,
 }
 
 static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) {
-    const session *self = context;
+    const comparison *self = context;
     const hearing *matter = self->matter;
     const rule *applies = &matter->rules[emitted->output];
     const opvet_tensor *output = &matter->problem->outputs[emitted->output];
@@ -138,7 +138,7 @@ static void merge_verdicts(verdict *into, const verdict *other) {
 bool judge(const hearing *matter, pool *threads, verdict *verdicts, cause *why) {
     size_t width = pool_width(threads);
     memset(verdicts, 0, width * sizeof *verdicts);
-    session self = {matter, array_best(), verdicts};
+    comparison self = {matter, array_best(), verdicts};
     if (!reference_run(matter->op, matter->problem, threads, judge_tile, &self, why)) return false;
     for (size_t i = 1; i < width; i++) merge_verdicts(&verdicts[0], &verdicts[i]);
     return true;
