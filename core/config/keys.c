@@ -36,7 +36,7 @@ static const key KEYS[] = {
     {"config", SCOPE_FLAG, UNSEEN, read_path, AT(run.config), "FILE",
      "Use it in place of default.ini, as OPVET_CONFIG does."},
     {"directory", SCOPE_FLAG, UNSEEN, read_text, AT(run.directory), "DIR",
-     "Start in this directory."},
+     "Read from this directory; --json and --dump stay where you are."},
 
     {.help = "[run]"},
     {"seed", SCOPE_RUN, UNSEEN, read_unsigned, AT(run.seed), "N", "The seed of all inputs."},
@@ -106,7 +106,7 @@ static const key KEYS[] = {
 
     {.help = "[test NAME] and [defaults], for your own kernel"},
     {"call", SCOPE_TEST, 0, read_text, AT(call), "CALL",
-     "f(x, y, (size_t) y.size), y = f(a, b) or y[i] = f(x[i])."},
+     "f(x, y, (size_t) y.size), y = f(a, b), y[i] = f(x[i]), or none."},
     {"source", SCOPE_TEST, PATH_LIST | KEY_NEEDS_CALL, read_paths, AT(sources), "FILES",
      "C, C++ or assembly, built by $CC or $CXX with -O2 -march=native."},
     {"library", SCOPE_TEST, KEY_PATHS | KEY_NEEDS_CALL, read_library, AT(library), "FILE",
@@ -240,6 +240,11 @@ bool keys_check(const test *read, cause *why) {
         const setting *item = &read->settings.items[i];
         if (!(keys_of(item)->traits & KEY_NEEDS_CALL) || is_blank(item->value)) continue;
         cause_write(why, "the test '%s' has no `call`, so this would go unchecked", read->name);
+        if (read->at.file)
+            cause_append(why,
+                         "\nadd one at %s:%d; for the plugin's kernel, `call = none` sets aside a "
+                         "shared `source` or `library`",
+                         read->at.file, read->at.line);
         return setting_blame(item, why);
     }
     return true;

@@ -79,19 +79,51 @@ static const char *add_device(const suite *from, const char *name, arena *owner,
     return name;
 }
 
+/* A limit of 1, in any unit, would take either truth value. */
+static const settings *for_output(const selection *chosen, const settings *layer, arena *owner) {
+    if (!chosen->gives_bool || !layer) return layer;
+    settings *kept = arena_new(owner, 1, sizeof *kept);
+    for (size_t i = 0; i < layer->count; i++) {
+        const char *name = layer->items[i].key;
+        if (strcmp(name, "ulp") != 0 && strcmp(name, "rtol") != 0 && strcmp(name, "atol") != 0)
+            settings_add(owner, kept, layer->items[i]);
+    }
+    return kept;
+}
+
+/* A test of a plugin's kernel may stand among tests of a user's, and leaves aside the keys that
+ * they share. But where those name code, its `call` may have been forgotten, and the plugin's
+ * kernel must not pass in the user's place: they stay, for keys_check, unless `call = none`. */
+static void drop_keys_of_calls(const suite *from, const declared *which, arena *owner,
+                               settings *merged) {
+    const setting *call = settings_find(merged, "call");
+    if (call && strcmp(words_trim(owner, call->value, strlen(call->value)), "none") != 0) return;
+    const settings *own = which->root ? &which->section.settings : &from->flags;
+    settings kept = {0};
+    for (size_t i = 0; i < merged->count; i++) {
+        const setting *item = &merged->items[i];
+        bool names_code = !strcmp(item->key, "source") || !strcmp(item->key, "library");
+        if (item != call && (!(keys_of(item)->traits & KEY_NEEDS_CALL) ||
+                             settings_find(own, item->key) || (names_code && !call)))
+            settings_add(owner, &kept, *item);
+    }
+    *merged = kept;
+}
+
 void merge_settings(const suite *from, const declared *which, const selection *chosen, arena *owner,
                     settings *merged) {
     *merged = (settings){0};
-    add_layer(owner, merged, &from->flags, true);
+    add_layer(owner, merged, for_output(chosen, &from->flags, owner), true);
     add_layer(owner, merged, &from->run_settings, true);
     const char *type = add_device(from, chosen->device, owner, merged);
     add_layer(owner, merged, &which->section.settings, true);
     add_layer(owner, merged, last_matching(&from->tolerances, which->root, chosen, type, owner),
               false);
-    add_layer(owner, merged, which->defaults, true);
+    add_layer(owner, merged, for_output(chosen, which->defaults, owner), true);
     add_layer(owner, merged, last_matching(&from->installed_tolerances, NULL, chosen, type, owner),
               false);
-    add_layer(owner, merged, &from->installed_defaults, true);
+    add_layer(owner, merged, for_output(chosen, &from->installed_defaults, owner), true);
+    drop_keys_of_calls(from, which, owner, merged);
 
     place at = which->section.at;
     narrow(owner, merged, "op", chosen->op, at);

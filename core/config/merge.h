@@ -7,7 +7,9 @@
 typedef struct selection {
     const char *op, *device;
     opvet_dtype dtype;
-    bool is_exact; /* so a [tolerance] must name the operator */
+    bool is_exact;   /* so a [tolerance] must name the operator */
+    bool gives_bool; /* so the limits of flags and [defaults], which are for many tests, don't apply
+                      */
 } selection;
 
 /* First wins: the selection, flags, the [test], the last matching [tolerance] (once the selection

@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/nearest.h"
+#include "base/words.h"
 #include "config/flags.h"
 #include "config/keys.h"
 
@@ -182,6 +183,19 @@ static bool load_operands(loader *self, const strings *operands) {
     return true;
 }
 
+/* A --json that is added to a replay must not write over the results in the replay's directory. */
+static void pin_outputs(suite *self) {
+    for (size_t i = 0; i < self->flags.count; i++) {
+        setting *flag = &self->flags.items[i];
+        const key *row = keys_of(flag);
+        reading in = {&self->memory, words_trim(&self->memory, flag->value, strlen(flag->value))};
+        cause ignored; /* it has been read before */
+        if (row->read == read_output ||
+            (row->read == read_path && strcmp(row->name, "config") != 0))
+            row->read(&in, (void *)&flag->value, &ignored);
+    }
+}
+
 bool suite_read(suite *self, const char *const *words, cause *why) {
     strings operands = {0};
     test flagged, merged;
@@ -189,6 +203,7 @@ bool suite_read(suite *self, const char *const *words, cause *why) {
         !keys_read(&self->memory, &self->flags, &flagged, why))
         return false;
     const char *directory = flagged.run.directory;
+    if (directory) pin_outputs(self);
     if (directory && chdir(directory) != 0)
         return FAIL(why, "--directory: %s: %s", directory, strerror(errno));
     if (directory && !keys_read(&self->memory, &self->flags, &flagged, why)) return false;

@@ -31,7 +31,12 @@ static bool add_fixtures(drafter *self, const declared *which, selection chosen)
     test_put(request, &asked);
     wire_put(request, !from->given.names_no_test);
     wire answer;
-    if (!crew_ask(&from->workers, &answer, self->why)) return false;
+    if (!crew_ask(&from->workers, &answer, self->why)) {
+        /* A refusal names its own cause and place; a worker that died could not. */
+        if (from->workers.members->state != CHILD_NONE) return false;
+        cause_write_before(self->why, "%s", chosen.op);
+        return place_blame(asked.at, self->why);
+    }
 
     fixture next = {which, {arena_copy(memory, chosen.op), arena_copy(memory, chosen.device)}};
     wire_get_strings(&answer, memory, &next.plugins);
@@ -39,6 +44,7 @@ static bool add_fixtures(drafter *self, const declared *which, selection chosen)
     while (wire_has_more(&answer)) {
         next.chosen.dtype = (opvet_dtype)wire_get(&answer);
         next.chosen.is_exact = wire_get(&answer);
+        next.chosen.gives_bool = wire_get(&answer);
         const char *skip = wire_get_string(&answer);
         next.skip = skip ? arena_copy(memory, skip) : NULL;
         if (wire_get(&answer) || !skip) is_needed = false;

@@ -142,7 +142,7 @@ static bool check_dtype(worker *self, const opvet_operator *op, opvet_dtype dtyp
     if (!unmet) {
         if (!series_bind(open, &self->plugins, &self->services.services, op, dtype, &self->why))
             return false;
-        if (open->asked.shapes.count || bound->given_inputs) {
+        if (open->asked.shapes.count || open->asked.attributes.count || bound->given_inputs) {
             plan_make(&open->memory, bound, &open->cases);
             if (!open->asked.run.only_case && !survey_check_given(&open->cases, &self->why))
                 return false;
@@ -155,6 +155,7 @@ static bool check_dtype(worker *self, const opvet_operator *op, opvet_dtype dtyp
     opvet_dtype output = op->outputs[0].dtype ? op->outputs[0].dtype : dtype;
     wire_put(&self->reply, dtype);
     wire_put(&self->reply, op->traits & OPVET_EXACT || !opvet_dtype_is_float(output));
+    wire_put(&self->reply, output == OPVET_BOOL);
     wire_put_string(&self->reply, skip);
     wire_put(&self->reply, skip && is_excused);
     return true;

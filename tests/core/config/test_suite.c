@@ -58,7 +58,8 @@ TEST(a_replay_starts_in_its_directory_and_keeps_the_results) {
     must_load(WORDS("--directory", "sub", "a.ini", "--dump", "d", "--case",
                     "op=a device=cpu dtype=f32 shape=1 pattern=usual variant=call"));
     assert_null(loaded.run.json);
-    assert_contains(loaded.run.dump, "/sub/d");
+    assert_lacks(loaded.run.dump, "/sub/");
+    assert_contains(loaded.tests.items->root, "/sub/a.ini");
 }
 
 TEST(mistakes_across_files) {
