@@ -115,7 +115,13 @@ static bool wants_own_pattern(const walker *self, const opvet_pattern *each) {
     const test_case *item = &self->next->item;
     bool in_level = each->flags & OPVET_PATTERN_SMOKE ||
                     (self->bound->test->level > LEVEL_SMOKE && is_in_reach(self, EXTRAS_ELEMENTS));
-    return in_level && item->layout.kind == LAYOUT_DENSE && !self->bound->given_inputs &&
+    /* The usual inputs may give one answer throughout, as for a comparison, and so hide a wrong
+     * stride. The plainest of the operator's own patterns go with them. */
+    bool is_plain = (!each->base || strcmp(each->base, pattern_at(0)->name) == 0) &&
+                    !(each->flags & OPVET_PATTERN_SAME_SHAPES);
+    bool suits_layout =
+        item->layout.kind == LAYOUT_DENSE || (is_plain && item->layout.kind != LAYOUT_ALIASED);
+    return in_level && suits_layout && !self->bound->given_inputs &&
            (!(each->flags & OPVET_PATTERN_SAME_SHAPES) || shapes_all_equal(&item->form.inputs));
 }
 

@@ -45,6 +45,51 @@ static bool check_case(void *context, planned *next) {
     return !check->failed;
 }
 
+static bool note_case(void *context, planned *next) {
+    (void)next;
+    *(uint64_t *)context = 1;
+    return false;
+}
+
+/* Whether those entries hold a case, be it one that `requires` leaves out. */
+static bool find_case(const plan *cases, uint64_t first, uint64_t end, bool *has_case, cause *why) {
+    uint64_t found = 0;
+    for (uint64_t i = first; !found && i < end; i++)
+        if (!plan_walk(cases, i, note_case, &found, &found, why)) return false;
+    *has_case = found || !cases->bound->variant_count;
+    return true;
+}
+
+/* The operator may reject any shape of a sweep, and so it may reject them all. */
+static bool check_values(const plan *cases, const member *key, cause *why) {
+    subject narrowed = *cases->bound;
+    plan with_one = *cases;
+    with_one.bound = &narrowed;
+    int32_t at;
+    if (!subject_find_attribute(&narrowed, key->name, &at, why)) return false;
+    for (size_t i = 0; i < key->items.count; i++) {
+        bool has_case;
+        narrowed.attributes[at].given =
+            (value_list){&cases->bound->attributes[at].given.items[i], 1};
+        if (!find_case(&with_one, 0, cases->shapes.count, &has_case, why)) return false;
+        if (has_case) continue;
+        cause_write(why,
+                    "%s takes %s with none of the shapes that it sweeps; give a `shape` for it",
+                    narrowed.op->name, key->items.items[i]);
+        return setting_blame(key->from, why);
+    }
+    return true;
+}
+
+static bool check_shape(const plan *cases, uint64_t entry, cause *why) {
+    bool has_case;
+    if (!find_case(cases, entry, entry + 1, &has_case, why)) return false;
+    if (has_case) return true;
+    cause_write(why, "%s gives no case: it has no axis for the call to be told",
+                cases->shapes.items[entry]);
+    return test_blame(cases->bound->test, "shape", why);
+}
+
 bool survey_check_given(const plan *cases, cause *why) {
     const test *asked = cases->bound->test;
     memory_check check = {asked->run.build_only ? SIZE_MAX : 0, false, why};
@@ -52,7 +97,10 @@ bool survey_check_given(const plan *cases, cause *why) {
     for (uint64_t i = 0; !cases->is_sweep && i < cases->shapes.count; i++) {
         if (!plan_walk(cases, i, check_case, &check, &left_out, why)) return false;
         if (check.failed) return test_blame(asked, "shape", why);
+        if (!check_shape(cases, i, why)) return false;
     }
+    for (size_t i = 0; cases->is_sweep && i < asked->attributes.count; i++)
+        if (!check_values(cases, &asked->attributes.items[i], why)) return false;
     return true;
 }
 

@@ -10,7 +10,8 @@ typedef struct survey {
     uint64_t left_out;
 } survey;
 
-/* Checks the shapes that the test names, against the operator, the call and the memory. */
+/* Checks the shapes that the test names, against the operator, the call and the memory, and that
+ * each of them, and each value that it gives an attribute, has a case. */
 bool survey_check_given(const plan *cases, cause *why);
 
 /* A chunk's entries are for one worker to run in a row; there are enough to keep `jobs` busy. */
