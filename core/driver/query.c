@@ -30,12 +30,15 @@ static int finish(runner *from, bool ok) {
 
 int command_list(const char *const *words, cause *why) {
     static const char *const kinds[] = {"ops", "devices", NULL};
+    static const char usage[] = "usage: opvet list ops|devices";
     runner from = {0};
     int of_devices;
-    if (!*words || **words == '-') return finish(&from, FAIL(why, "usage: opvet list ops|devices"));
+    if (!*words || **words == '-') return finish(&from, FAIL(why, "%s", usage));
     if (!words_choose(*words, kinds, "list", &of_devices, why) ||
         !runner_start(&from, words + 1, why))
         return finish(&from, false);
+    if (from.given.tests.count && !from.given.tests.items->root)
+        return finish(&from, FAIL(why, "%s", usage));
     wire_put(crew_request(&from.workers, REQUEST_LIST, NULL), (uint64_t)of_devices);
     return finish(&from, print_answer(&from, why));
 }

@@ -61,7 +61,7 @@ static void add_flags(arena *scratch, const suite *from, bool has_case, text *ou
         add_flag(scratch, flag->key, flag->value, out);
         has_paths |= !!(row->traits & KEY_PATHS);
     }
-    if (has_paths) add_flag(scratch, "directory", path_resolve(scratch, NULL, "."), out);
+    if (has_paths) add_flag(scratch, "directory", path_directory(scratch, "."), out);
 }
 
 static void add_plugins(arena *scratch, const suite *from, const strings *plugins, text *out) {

@@ -114,6 +114,17 @@ static void run_cases(verifier *self) {
         run_plan(self, &cases);
 }
 
+/* A tool such as valgrind tells what it found by its exit status. */
+static void hear_wrapper(verifier *self) {
+    crew *workers = &self->from->workers;
+    if (!workers->recipe.wrapper.count || tally_status(&self->out->sum) != STATUS_PASS) return;
+    int exit_status = crew_dismiss(workers);
+    if (exit_status)
+        add_error(self, arena_format(&self->memory,
+                                     "no case failed, but the wrapper exited with status %d",
+                                     exit_status));
+}
+
 /* These rules are on a whole test, and one case is not that. */
 static void judge_test(verifier *self, const history *whole) {
     if (self->asked.run.only_case || whole->has_fault) return;
@@ -158,6 +169,7 @@ status verify_fixture(runner *from, const fixture *item, history *so_far, report
         report_result(out, &(result){STATUS_SKIP, .message = item->skip});
     else
         run_cases(&self);
+    hear_wrapper(&self);
 
     /* Cut short, it has no verdict: the cases so far must not read as a pass. */
     status outcome = interrupt_signal() || out->is_broken ? STATUS_ERROR : conclude(&self, so_far);

@@ -17,7 +17,8 @@ typedef enum request_kind {
     REQUEST_DESCRIBE,  /* an operator's name -> text */
     REQUEST_REFERENCE, /* a test -> nothing */
     REQUEST_CHECK,     /* a test, whether it was named -> its plugins; then for each dtype: the
-                          dtype, whether it is exact, why it is skipped, whether that is excused */
+                          dtype, whether it is exact, whether it gives bool, why it is skipped,
+                          whether that is excused */
     REQUEST_OPEN, /* a test, whether to survey it -> why it is skipped; or NULL, cases left out,
  variants left out, chunks */
     REQUEST_RUN,  /* a chunk -> whether the test goes on, the rest; results on the board */
@@ -69,6 +70,8 @@ typedef struct board {
     double time_limit;
     position at;
     bool has_case;
+
+    uintptr_t stack_start; /* of the worker's main thread */
 
     /* From the handler of a fatal signal. */
     int signal, signal_code;

@@ -7,6 +7,9 @@
 /* Further from a tensor's memory than this, an address says nothing of that tensor. */
 enum { NEAR_BYTES = 4 << 20, PAGE_BYTES = 4096 };
 
+/* Linux keeps this much below the start of a stack for it alone. */
+enum { STACK_GAP_BYTES = 128 << 20 };
+
 static const char *subject_of(arena *owner, const board *shared) {
     return arena_copy_part(owner, shared->subject, strnlen(shared->subject, CASE_MAX_TEXT - 1));
 }
@@ -53,12 +56,18 @@ static void explain_end(const board *shared, const demise *end, text *out) {
                                             : 0;
     if (end->timed_out) {
         text_add_format(out, "did not return within %g s", end->time_limit);
+    } else if (!number && end->is_wrapped) {
+        text_add_format(out, "did not finish: the wrapper exited with status %d",
+                        WEXITSTATUS(end->status));
     } else if (!number) {
         text_add_format(out, "exited with status %d", WEXITSTATUS(end->status));
+        if (shared->has_preload) text_add(out, "; a sanitizer's report is on standard error");
     } else {
         text_add_format(out, "crashed with signal %d (%s)", number, strsignal(number));
         if (has_address(shared) && shared->address < PAGE_BYTES)
             text_add(out, " on a null pointer");
+        else if (has_address(shared) && shared->stack_start - shared->address < STACK_GAP_BYTES)
+            text_add(out, ": it overflowed its stack");
         if (number == SIGKILL) text_add(out, ", which also ends a process when memory runs out");
     }
 }

@@ -111,7 +111,9 @@ static void look_at(child *self, bool is_readable) {
     if (is_readable) close_socket(self);
     bool is_gone = has_exited(self);
     double now = machine_seconds();
-    self->end = (demise){.phase = self->shared->phase, .time_limit = self->shared->time_limit};
+    self->end = (demise){.phase = self->shared->phase,
+                         .time_limit = self->shared->time_limit,
+                         .is_wrapped = self->is_wrapped};
     double deadline = self->shared->deadline;
     self->end.timed_out =
         !is_gone && !self->is_wrapped && deadline > 0 && now > deadline + GRACE_SECONDS;
@@ -141,16 +143,21 @@ static void await_exit(const child *self, double deadline) {
         interrupt_poll(NULL, 0, TICK_SECONDS);
 }
 
-void child_end(child *all, size_t count) {
+int child_end(child *all, size_t count) {
+    int exit_status = 0;
     for (child *self = all; self < all + count; self++)
         if (self->state != CHILD_NONE) close_socket(self);
     double deadline = machine_seconds() + EXIT_SECONDS;
     for (child *self = all; self < all + count; self++) {
         if (self->state == CHILD_NONE) continue;
-        if (self->state == CHILD_IDLE || self->state == CHILD_REPLIED) await_exit(self, deadline);
+        bool is_idle = self->state == CHILD_IDLE || self->state == CHILD_REPLIED;
+        if (is_idle) await_exit(self, deadline);
         if (self->state != CHILD_DEAD) bury(self);
+        if (is_idle && !exit_status && WIFEXITED(self->end.status))
+            exit_status = WEXITSTATUS(self->end.status);
         if (self->shared) munmap(self->shared, sizeof(board));
         text_free(&self->reply);
         *self = (child){0};
     }
+    return exit_status;
 }

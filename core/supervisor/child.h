@@ -26,7 +26,7 @@ typedef enum child_state {
 /* How a worker ended. */
 typedef struct demise {
     int status; /* from waitpid */
-    bool timed_out;
+    bool timed_out, is_wrapped;
     phase phase;
     double time_limit;
 } demise;
@@ -54,5 +54,6 @@ void child_await(child *all, size_t count);
 /* Appends the results that it has posted since the last call. */
 void child_take_results(child *self, text *results);
 
-/* Ends them and all that they started, and waits for them. An idle one may first clean up. */
-void child_end(child *all, size_t count);
+/* Ends them and all that they started, and waits for them. An idle one may first clean up.
+ * Returns the exit status of one that was idle and exited with another than 0, or else 0. */
+int child_end(child *all, size_t count);

@@ -17,9 +17,9 @@ void crew_init(crew *self, const run_options *options) {
     self->has_opened = arena_new(&self->memory, jobs, sizeof *self->has_opened);
 }
 
-void crew_dismiss(crew *self) {
-    child_end(self->members, self->size);
+int crew_dismiss(crew *self) {
     memset(self->has_opened, 0, self->size * sizeof *self->has_opened);
+    return child_end(self->members, self->size);
 }
 
 void crew_dismiss_one(crew *self, size_t seat) {
@@ -70,6 +70,11 @@ result crew_bury(crew *self, arena *owner, size_t seat) {
     if (found.status == STATUS_FAIL && self->asked &&
         fault_is_among(found.fault, self->asked->xfail.faults))
         found.status = STATUS_XFAIL;
+    if (found.status == STATUS_ERROR && self->asked && self->asked->call &&
+        (worker->end.phase == PHASE_GENERATING || worker->end.phase == PHASE_JUDGING))
+        found.message = arena_format(
+            owner, "%s\nif the kernel wrote over other memory, --sanitize address shows where",
+            found.message);
     crew_dismiss_one(self, seat);
     return found;
 }

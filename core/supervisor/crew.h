@@ -29,8 +29,8 @@ typedef struct crew {
 void crew_init(crew *self, const run_options *options);
 void crew_free(crew *self);
 
-/* Ends every worker, so that the next request finds a fresh one. */
-void crew_dismiss(crew *self);
+/* Ends every worker, so that the next request finds a fresh one. Returns as child_end does. */
+int crew_dismiss(crew *self);
 
 /* Starts a request, for the caller to add its arguments to. */
 text *crew_request(crew *self, request_kind kind, const strings *plugins);

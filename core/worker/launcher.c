@@ -44,7 +44,13 @@ static bool build_call(launcher *self, arena *scratch, const strings *defines, b
                              self->bound->call.symbol,
                              asked->is_host_launcher};
     opvet_status built_well = self->on->device->build(self->on->handle, &program, &made->state);
-    return hook_check(self->bound->host, built_well, why) || test_blame(asked, "call", why);
+    if (hook_check(self->bound->host, built_well, why)) return true;
+    bool is_about_symbol = strstr(why->text, arena_format(scratch, "'%s'", program.symbol));
+    return test_blame(asked,
+                      is_about_symbol        ? "call"
+                      : asked->sources.count ? "source"
+                                             : "library",
+                      why);
 }
 
 static bool build_variant(launcher *self, const planned *next, built *made, cause *why) {

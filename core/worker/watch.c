@@ -44,6 +44,7 @@ board *watch_start(void) {
     void *mapped = mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_BOARD, 0);
     if (mapped == MAP_FAILED) return NULL;
     watched = mapped;
+    watched->stack_start = (uintptr_t)__builtin_frame_address(0);
     close(WORKER_BOARD);
     fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
