@@ -12,3 +12,13 @@ file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 foreach(file IN LISTS tests)
     opvet_test(${file} opvet_program)
 endforeach()
+
+foreach(plugin broken unfenced)
+    opvet_add_plugin(e2e_${plugin} SOURCES plugins/${plugin}.c)
+    set_target_properties(e2e_${plugin} PROPERTIES OUTPUT_NAME ${plugin}
+                          LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}/plugins>)
+    add_dependencies(e2e.plugins e2e_${plugin})
+endforeach()
+
+target_compile_definitions(e2e.commands PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
+target_compile_definitions(e2e.tools PRIVATE IS_SANITIZED=$<BOOL:${OPVET_SANITIZE}>)

@@ -156,3 +156,9 @@ void assert_replays(const json_t *failure) {
     assert_int_equal(count_lines(again, "type=case"), 1);
     last_line(again, formatted("id=%s fault=%s", field(failure, "id"), field(failure, "fault")));
 }
+
+void skip_without(const char *command) {
+    if (shell("%s", command).status == 0) return;
+    print_message("skipped, since this fails: %s\n", command);
+    skip();
+}

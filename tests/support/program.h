@@ -46,3 +46,9 @@ void check_status(outcome ran, int expected, const char *in_errors, const char *
 
 /* The replay command of a failing case, run from another directory, gives that failure alone. */
 void assert_replays(const json_t *failure);
+
+/* Debian's NumPy is for this one, whichever is first on PATH. */
+#define PYTHON "/usr/bin/python3"
+
+/* Skips the test, with a message, unless the command succeeds. */
+void skip_without(const char *command);

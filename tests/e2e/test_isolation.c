@@ -1,0 +1,99 @@
+/* Whatever a kernel, the user or the disk does, no worker is left and no line is cut. */
+#include "base/memory.h"
+#include "e2e/unruly.h"
+
+/* An orphan may stay a zombie where nothing reaps it. */
+static void assert_processes_end(void) {
+    assert_status(
+        shell("test -s pids && for pid in $(cat pids); do tries=0;"
+              "  while grep -qs '^State:.[^Z]' /proc/$pid/status; do"
+              "    [ $((tries += 1)) -lt 1000 ] || exit 1; sleep 0.01; done; done; rm pids"),
+        0);
+}
+
+TEST(a_kernel_that_ends_its_process_fails_with_the_cause) {
+    static const char *const rows[][2] = {{"exits", "exited with status 0"},
+                                          {"follows_null", "on a null pointer"},
+                                          {"overflows_stack", "overflowed its stack"}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        outcome ran = RUN(UNRULY "--shape 1", rows[i][0]);
+        assert_status(ran, 1);
+        assert_contains(field(last_line(ran, "fault=crash"), "message"), rows[i][1]);
+    }
+}
+
+TEST(a_kernel_that_hangs_is_ended) {
+    outcome ran = RUN(UNRULY "--shape 4 --timeout 200ms", "hangs_at_4");
+    assert_status(ran, 1);
+    last_line(ran, "fault=timeout");
+    assert_processes_end();
+}
+
+TEST(a_kernel_may_fork_and_its_children_end_with_it) {
+    outcome ran = RUN(UNRULY "--shape 1,2,3 --level smoke", "returns_twice");
+    assert_status(ran, 0);
+    assert_int_equal(count_lines(ran, "type=case"), 3);
+    assert_status(RUN(UNRULY "--shape 1 --level smoke", "leaves_a_child"), 0);
+    assert_processes_end();
+}
+
+TEST(a_kernel_has_neither_standard_output_nor_standard_input) {
+    outcome ran = shell("opvet run " UNRULY "--shape 1 --json - >results.jsonl", "prints");
+    assert_status(ran, 0);
+    assert_contains(ran.err, "{ not JSON");
+    last_line(ran, "complete=true");
+    ran = shell("echo kept | { opvet run " UNRULY "--shape 1 >&2; cat; }", "reads_input");
+    assert_string_equal(ran.out, "kept\n");
+    assert_status(RUN("selu --shape 1 <&- >&- 2>&-"), 0);
+}
+
+/* The signal comes from the background, where a shell would have opvet ignore SIGINT. */
+TEST(a_signal_leaves_no_worker_and_whole_lines_with_no_last_one) {
+    static const int signals[] = {2, 15, 9};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        outcome ran = shell("{ until [ -s pids ] && grep -q '\\[\\[3]]' results.jsonl; do kill -0 "
+                            "$$ || exit; sleep 0.01; done; kill -%d $$; } &"
+                            "exec opvet run --json results.jsonl " UNRULY
+                            "--shape 2,3,4 --level smoke --timeout 60s",
+                            signals[i], "hangs_at_4");
+        assert_status(ran, 128 + signals[i]);
+        assert_int_equal(count_lines(ran, "status=pass"), 2);
+        assert_int_equal(count_lines(ran, "type=test") + count_lines(ran, "type=end"), 0);
+        assert_lacks(ran.out, "PASS");
+        assert_processes_end();
+    }
+}
+
+TEST(output_that_is_lost_is_an_error) {
+    assert_refused(shell("opvet run selu --shape 1 --json /dev/full"), "/dev/full: No space left");
+    assert_refused(RUN("selu --shape 1 >/dev/full"), "standard output: No space left");
+    assert_refused(shell("opvet list ops >/dev/full"), "No space left");
+    assert_refused(shell("opvet run selu --json absent/r.jsonl"), "absent/r.jsonl: No such file");
+    outcome ran = shell("{ opvet run selu --json -; echo status $? >&2; } | head -n 1");
+    assert_contains(ran.err, "Broken pipe\nstatus 2");
+
+    /* A limit on the size of files stands in for a disk that fills during the run. */
+    ran = shell("ulimit -f 2000; opvet run selu --json results.jsonl");
+    assert_refused(ran, "results.jsonl: File too large");
+    assert_int_equal(count_lines(ran, "type=end"), 0);
+}
+
+TEST(concurrent_runs_share_one_cold_cache) {
+    outcome ran = shell("for i in 1 2 3 4; do { OPVET_CACHE=cold opvet run " UNRULY
+                        "--shape 9 >&2; echo $?; } & done; wait",
+                        "plain");
+    assert_string_equal(ran.out, "0\n0\n0\n0\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        unruly_test(a_kernel_that_ends_its_process_fails_with_the_cause),
+        unruly_test(a_kernel_that_hangs_is_ended),
+        unruly_test(a_kernel_may_fork_and_its_children_end_with_it),
+        unruly_test(a_kernel_has_neither_standard_output_nor_standard_input),
+        unruly_test(a_signal_leaves_no_worker_and_whole_lines_with_no_last_one),
+        unruly_test(output_that_is_lost_is_an_error),
+        unruly_test(concurrent_runs_share_one_cold_cache),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,123 @@
+/* INI files and flags: mistakes in them, and which of them wins. */
+#include "base/memory.h"
+#include "support/program.h"
+
+TEST(a_mistake_is_shown_with_its_line_before_anything_runs) {
+    static const char *const rows[][2] = {
+        {"shpe = 4", "did you mean 'shape'"},
+        {"op = selu", "op"},
+        {"dtype = flaot32", "did you mean 'float32'"},
+        {"dtype = int8", "does not take int8"},
+        {"device = cpuu", "did you mean 'cpu'"},
+        {"level = smok", "did you mean 'smoke'"},
+        {"attr.axsi = 0", "did you mean 'axis'"},
+        {"domain.z = 0..1", "no input 'z'"},
+        {"shape = 4y4", "bad shape '4y4'"},
+        {"shape = 4:4", "2 shapes are given"},
+        {"shape = 4x4\nattr.axis = 2", "axis 2 is out of range"},
+        {"shape = 100000x100000x1000", "of memory"},
+        {"requires = x.siz", "size"},
+        {"rtol = -1", "rtol"},
+        {"timeout = soon", "timeout"},
+        {"seed = 2", "put it in [run]"},
+        {"input.x = absent.npy", "absent.npy"},
+        {"shape = ${NEVER_SET}", "NEVER_SET"},
+        {"[tset next]", "did you mean 'test'"},
+        {"[test good]", "is taken"},
+        {"just words", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        scratch_write(
+            "a.ini",
+            formatted("[test good]\nop = selu\n[test bad]\nop = mean_square\n%s\n", rows[i][0]));
+        outcome ran = RUN("a.ini");
+        assert_refused(ran, rows[i][1]);
+        assert_contains(ran.err, "a.ini:5: ");
+        assert_string_equal(ran.out, "");
+        assert_int_not_equal(access("results.jsonl", F_OK), 0);
+    }
+    assert_refused(RUN("sleu"), "unknown operator 'sleu'; did you mean 'selu'");
+    assert_refused(RUN("selu --levl smoke"), "did you mean '--level'");
+    assert_refused(RUN("absent.ini"), "absent.ini: No such file");
+    assert_refused(shell("opvet run a.ini --json a.ini"), "would write over");
+}
+
+/* Each layer in turn is the only one to be loose; those above it are silent, those below strict. */
+TEST(the_first_layer_to_set_a_key_wins) {
+    enum { FLAG, OWN, LAST_TOLERANCE, TOLERANCE, DEFAULTS, INSTALLED, LAYERS };
+    for (int loose = 0; loose <= LAYERS; loose++) {
+        const char *line[LAYERS];
+        for (int i = 0; i < LAYERS; i++) line[i] = i < loose ? "" : i == loose ? "ulp=9" : "ulp=0";
+        if (loose == LAYERS) line[INSTALLED] = "ulp=0";
+        scratch_write("site.ini", formatted("[defaults]\nlevel = smoke\n%s\n", line[INSTALLED]));
+        scratch_write("a.ini", formatted("[defaults]\n%s\n[tolerance early]\ndtype = %s\nulp = %d\n"
+                                         "[tolerance late]\ndtype = %s\nulp = %d\n[test t]\nop = "
+                                         "selu\ndtype = float32\nshape = 99\n%s\n",
+                                         line[DEFAULTS], *line[TOLERANCE] ? "float32" : "float16",
+                                         loose == TOLERANCE ? 9 : 0,
+                                         *line[LAST_TOLERANCE] ? "float32" : "float16",
+                                         loose == LAST_TOLERANCE ? 9 : 0, line[OWN]));
+        assert_status(
+            shell("OPVET_CONFIG=site.ini opvet run a.ini %s", loose == FLAG ? "--ulp=9" : ""),
+            loose == LAYERS);
+    }
+}
+
+TEST(a_limit_for_many_tests_leaves_truth_values_exact) {
+    scratch_write("k.c", "char never(float a, float b) { return 0; }\n");
+    const char *test = "[test t]\nop = equal\ndtype = float32\nshape = 99\nsource = k.c\n"
+                       "call = y[i] = never(a[i], b[i])\n";
+    scratch_write("a.ini", formatted("[defaults]\nulp = 4\n[tolerance all]\natol = 1\n%s", test));
+    scratch_write("site.ini", "[defaults]\nrtol = 1\n");
+    assert_status(RUN("a.ini --config site.ini"), 1);
+    assert_status(RUN("a.ini --atol 1"), 1);
+    scratch_write("a.ini", formatted("[tolerance named]\nop = equal\natol = 1\n%s", test));
+    outcome ran = RUN("a.ini");
+    assert_status(ran, 0);
+    assert_contains(ran.out, "would pass an all-zero output");
+}
+
+static outcome run_among_calls(const char *shared, const char *own, const char *flags) {
+    scratch_write("a.ini", formatted("[defaults]\nop = selu\ndtype = float32\nshape = 9\n%s\n"
+                                     "[test t]\n%s\n",
+                                     shared, own));
+    return RUN("a.ini %s", flags);
+}
+
+TEST(a_plugins_kernel_never_passes_in_place_of_a_forgotten_call) {
+    assert_status(run_among_calls("cflags = -O3\nsupports = strides", "", "--ldflags=-lm"), 0);
+    assert_refused(run_among_calls("source = k.c", "", ""), "add one at a.ini:6");
+    assert_refused(run_among_calls("library = libk.so", "", ""), "`call = none`");
+    assert_refused(run_among_calls("", "", "--source k.c"), "has no `call`");
+    assert_refused(run_among_calls("", "cflags = -O3", ""), "a.ini:7: cflags");
+    assert_refused(run_among_calls("", "source = k.c\ncall = none", ""), "a.ini:7: source");
+    assert_refused(RUN("selu --cflags=-O3"), "has no `call`");
+    outcome ran = run_among_calls("source = k.c\ncall = f(x, y)", "call = none", "");
+    assert_status(ran, 0);
+    last_line(ran, "variant=baseline status=pass");
+}
+
+TEST(paths_are_relative_to_the_file_that_holds_them) {
+    assert_status(shell("mkdir -p 'a b/deeper'"), 0);
+    scratch_write("a b/top.ini",
+                  "[run]\ninclude = deeper/more.ini\njson = ../results.jsonl\nseed = 5\n");
+    scratch_write("a b/deeper/k.c", "float f(float x) { return x; }\n");
+    scratch_write("a b/deeper/more.ini", "[test it's *odd* $HOME]\n"
+                                         "op = selu\ndtype = float32\n"
+                                         "source = k.c\ncall = y[i] = f(x[i])\n");
+    outcome ran = shell("opvet run 'a b/top.ini'");
+    assert_status(ran, 1);
+    assert_field(last_line(ran, "type=run"), "seed", "5");
+    assert_replays(last_line(ran, "fault=mismatch"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        program_test(a_mistake_is_shown_with_its_line_before_anything_runs),
+        program_test(the_first_layer_to_set_a_key_wins),
+        program_test(a_limit_for_many_tests_leaves_truth_values_exact),
+        program_test(a_plugins_kernel_never_passes_in_place_of_a_forgotten_call),
+        program_test(paths_are_relative_to_the_file_that_holds_them),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,43 @@
+/* selu kernels that do something more than selu, for the tests in tests/e2e. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+float scalar(float x) { return x > 0 ? 1.05070098736f * x : 1.75809934085f * expm1f(x); }
+
+void plain(const float *x, float *y, size_t n) {
+    for (size_t i = 0; i < n; i++) y[i] = scalar(x[i]);
+}
+
+#define KERNEL(name, ...) \
+    void name(const float *x, float *y, size_t n) { plain(x, y, n); __VA_ARGS__; }
+
+static int recurse(volatile int *above) {
+    volatile int frame[64] = {*above};
+    return recurse(frame) + frame[0];
+}
+
+static void write_pid(const char *path, pid_t pid) {
+    FILE *file = fopen(path, "a");
+    fprintf(file, "%d\n", pid);
+    fclose(file);
+}
+
+static int launches;
+
+KERNEL(wrong_from_5, if (n >= 5) y[4] = 7)
+KERNEL(wrong_once_late, if (++launches == 3) y[0] = 7)
+KERNEL(crashes_at_4, if (n == 4) abort())
+KERNEL(wrong_at_3_crashes_at_4, if (n == 3) y[0] = 7; if (n == 4) abort())
+KERNEL(hangs_at_4, if (n == 4) { write_pid("pids", getpid()); pause(); })
+KERNEL(exits, exit(0))
+KERNEL(prints, printf("{ not JSON"))
+KERNEL(reads_input, getchar())
+KERNEL(returns_twice, if (fork() > 0) wait(NULL))
+KERNEL(leaves_a_child, pid_t child = fork(); if (!child) pause(); write_pid("pids", child))
+KERNEL(overflows_stack, recurse(&launches))
+KERNEL(follows_null, *(volatile int *)NULL = 1)
+KERNEL(overruns_heap, volatile char *bytes = malloc(n); bytes[n] = 1; free((void *)bytes))
+KERNEL(overflows_int, volatile int most = 0x7fffffff; most += (int)n)
