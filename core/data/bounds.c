@@ -73,16 +73,35 @@ static double replacement(const bounds *limits, uint64_t key) {
     return fmin(round_toward(limits, fmax(value, limits->low), 1), limits->high);
 }
 
+/* Most blocks need no change, and this finds that out two values at a time. */
+static bool has_finite_outside(const bounds *limits, double *values, size_t count) {
+    typedef double pair __attribute__((vector_size(16)));
+    typedef uint32_t mask __attribute__((vector_size(16))); /* gcc has no SSE2 code for wider */
+    mask outside = {0};
+    values[count] = NAN;
+    for (size_t i = 0; i < count; i += 2) {
+        pair two = {values[i], values[i + 1]};
+        outside |= ((mask)(two < limits->least) & (mask)(two > -INFINITY)) |
+                   ((mask)(two > limits->most) & (mask)(two < INFINITY));
+    }
+    return outside[0] | outside[2];
+}
+
 void bounds_confine(const bounds *limits, uint64_t key, size_t count, void *elements) {
     const array_functions *array = array_best();
     opvet_dtype dtype = limits->type->dtype;
-    double values[OPVET_BLOCK], rounded[OPVET_BLOCK];
+    double values[OPVET_BLOCK + 1], rounded[OPVET_BLOCK];
     array->widen(dtype, elements, count, values);
+    bool is_range_all = !limits->is_finite && !limits->narrow && limits->flushed_below == 0;
+    if (is_range_all && !has_finite_outside(limits, values, count)) return;
     memcpy(rounded, values, count * sizeof *values);
     if (limits->narrow) array->round(limits->narrow, rounded, count);
     for (size_t i = 0; i < count; i++) {
         double value = rounded[i];
-        if (!isfinite(values[i]) && !limits->is_finite) continue;
+        /* One branch, and seldom taken: finite and other values may alternate by chance. */
+        bool is_kept = (value == values[i]) & (value >= limits->least) & (value <= limits->most) &
+                       (fabs(value) >= limits->flushed_below);
+        if (is_kept | (!isfinite(values[i]) & !limits->is_finite)) continue;
         if (!(value >= limits->least && value <= limits->most))
             value = replacement(limits, key + i);
         if (fabs(value) < limits->flushed_below) value = copysign(0, value);

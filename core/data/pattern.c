@@ -8,19 +8,22 @@
 #include "numeric/array.h"
 
 /* One element. A pattern returns its value, or sets its bits. */
-struct spot {
+typedef struct spot {
     uint64_t index, row, column;
     uint64_t random, row_random;
     double usual;
     bool has_bits;
     uint64_t bits;
-};
+} spot;
 
 /* These use the high half of `random`; the low bits serve for choices. */
 static uint64_t below(uint64_t random, uint64_t count) { return (random >> 32) * count >> 32; }
 static double fraction(uint64_t random) { return (double)(int64_t)(random >> 11) * 0x1p-53; }
-static double signed_by(uint64_t random, double value) {
-    return value * (1 - (double)(random & 2));
+static double signed_by(uint64_t random, double value) { return value * (1 - (int)(random & 2)); }
+
+/* A choice by chance, made with no branch: one would be mispredicted at every other element. */
+static uint64_t either(bool first, uint64_t a, uint64_t b) {
+    return b ^ ((a ^ b) & -(uint64_t)first);
 }
 
 static double with_exponent(int exponent, uint64_t significand) {
@@ -41,8 +44,9 @@ static double aimed(const canvas *on, uint64_t random, double magnitude) {
 /* Half the time from the whole range, else from the binades near 1, where most branches are. */
 static int any_exponent(const canvas *on, uint64_t random) {
     int low = on->lowest_exponent, high = on->highest_exponent;
-    if (random & 1 && low < -20 && high >= -1) low = -20, high = high < 12 ? high : 12;
-    return low + (int)below(random, (uint64_t)(high - low) + 1);
+    bool is_near = random & (low < -20 && high >= -1);
+    int near = -20 + (int)below(random, (uint64_t)(high < 12 ? high : 12) + 21);
+    return (int)either(is_near, near, low + (int)below(random, (uint64_t)(high - low) + 1));
 }
 
 static double set_bits(spot *at, uint64_t bits) {
@@ -54,12 +58,13 @@ static double set_bits(spot *at, uint64_t bits) {
 /* Half the time one of the first few: the values that are not finite, and the zeros. */
 static double any_special(const canvas *on, spot *at, uint64_t random) {
     size_t count = on->odd_ones.count;
-    if (random & 16) count = size_min(count, on->odd_ones.non_finite + 2);
+    count = either(random & 16, size_min(count, on->odd_ones.non_finite + 2), count);
     return set_bits(at, on->odd_ones.bits[below(random, count)]);
 }
 
 static double dense(const canvas *on, spot *at) {
-    double reach = at->random & 1 ? 8 : at->random & 2 ? 32 : 128;
+    static const double reaches[] = {128, 8, 32, 8};
+    double reach = reaches[at->random & 3];
     double low = on->limits.low > -reach ? on->limits.low : -reach;
     double high = on->limits.high < reach ? on->limits.high : reach;
     bool is_narrow = on->limits.high < 0x1p17 && on->limits.low > -0x1p17;
@@ -86,7 +91,9 @@ static double every(const canvas *on, spot *at) {
 }
 
 static double special(const canvas *on, spot *at) {
-    return at->random & 1 ? any_special(on, at, at->random) : at->usual;
+    any_special(on, at, at->random);
+    at->has_bits = at->random & 1;
+    return at->usual;
 }
 
 /* With no chance in it: the lengths of the sweep bring each special value to each lane of a tail,
@@ -105,7 +112,7 @@ static double runs(const canvas *on, spot *at) {
 }
 
 static double integers(const canvas *on, spot *at) {
-    uint64_t count = at->row_random & 1 ? 2 : at->random & 4 ? 5 : 131;
+    uint64_t count = at->row_random & 1 ? 2 : either(at->random & 4, 5, 131);
     return aimed(on, at->random, (double)below(at->random, count));
 }
 
@@ -115,7 +122,7 @@ static double ties(const canvas *on, spot *at) {
     uint64_t choices = hash_mix(at->random), half = (uint64_t)1 << (64 - kept[choices >> 4 & 7]);
     uint64_t step = (uint64_t)1 << (65 - on->limits.type->format->digits);
     uint64_t significand = (at->random & -half) | half;
-    if ((choices & 384) == 0) significand += choices & 512 ? step : -step;
+    significand += either(choices & 384, 0, either(choices & 512, step, -step));
     return aimed(on, choices, with_exponent(any_exponent(on, choices), significand));
 }
 
@@ -125,8 +132,9 @@ static double edges(const canvas *on, spot *at) {
                                          88.72, 103.97, 354.9,  708.4, 709.78, 745.13};
     uint64_t choices = hash_mix(at->random);
     double edge = signed_by(choices, usual_edges[(choices >> 8 & 0xffff) % COUNT_OF(usual_edges)]);
-    if ((choices & 12) == 0 || edge < on->limits.low || edge > on->limits.high)
-        edge = choices & 1 ? on->limits.low : on->limits.high;
+    bool takes_end = ((choices & 12) == 0) | (edge < on->limits.low) | (edge > on->limits.high);
+    const double options[] = {edge, on->limits.high, on->limits.low};
+    edge = options[either(takes_end, 1 + (choices & 1), 0)];
     int closeness = 2 + (int)below(choices, (uint64_t)on->limits.type->format->digits);
     double moved = edge * (1 + signed_by(choices >> 4, with_exponent(-closeness, at->random)));
     return fabs(moved) <= on->limits.type->highest ? moved : edge;
@@ -204,58 +212,6 @@ static double comb(const canvas *on, spot *at) {
     return is_tooth ? aimed(on, at->random, 1 + fraction(at->random) / 8) : 0;
 }
 
-enum {
-    ELEMENTS = PATTERN_FOR_ELEMENTS,
-    ROWS = PATTERN_FOR_ROWS,
-    BOTH = ELEMENTS | ROWS,
-    FLOATS = PATTERN_FLOATS_ONLY,
-    DIRTY = PATTERN_NON_FINITE | PATTERN_ON_USUAL,
-    SMALL = 1 << 15,
-    MEDIUM = 1 << 18,
-};
-
-static const pattern PATTERNS[] = {
-    {"usual", BOTH | PATTERN_ALL_LAYOUTS, SIZE_MAX, NULL},
-    {"dense", BOTH, SMALL, dense},
-    {"magnitudes", BOTH | PATTERN_ALL_LAYOUTS, MEDIUM, magnitudes},
-    {"special", BOTH | DIRTY | PATTERN_ALL_LAYOUTS, SIZE_MAX, special},
-    {"cycle", ELEMENTS, SMALL, cycle},
-    {"lone", BOTH | DIRTY | FLOATS, MEDIUM, lone},
-    {"bits", ELEMENTS, MEDIUM, any_bits},
-    {"runs", ELEMENTS, SMALL, runs},
-    {"integers", BOTH, SMALL, integers},
-    {"ties", ELEMENTS | FLOATS, SMALL, ties},
-    {"edges", ELEMENTS | FLOATS, SMALL, edges},
-    {"constant", ROWS, MEDIUM, constant},
-    {"offset", ROWS | PATTERN_ON_USUAL, SMALL, offset},
-    {"tiny", ROWS | FLOATS | PATTERN_ON_USUAL, SMALL, tiny},
-    {"negative", ROWS | PATTERN_ON_USUAL, SMALL, negative},
-    {"masked", ROWS | FLOATS | PATTERN_ON_USUAL, SMALL, masked},
-    {"spike", ROWS | PATTERN_ON_USUAL, MEDIUM, spike},
-    {"sparse", ROWS, MEDIUM, sparse},
-    {"comb", ROWS, SIZE_MAX, comb},
-    {PATTERN_EVERY, 0, 0, every},
-};
-
-const pattern *pattern_at(size_t i) { return i < COUNT_OF(PATTERNS) ? &PATTERNS[i] : NULL; }
-
-const pattern *pattern_find(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(PATTERNS); i++)
-        if (strcmp(PATTERNS[i].name, name) == 0) return &PATTERNS[i];
-    return NULL;
-}
-
-void pattern_prepare(canvas *on) {
-    const float_format *format = on->limits.type->format;
-    if (on->limits.type->dtype == OPVET_BOOL || (!format && on->paints->traits & FLOATS))
-        on->paints = &PATTERNS[0];
-    if (!on->paints->value) return;
-    bounds_specials(&on->limits, &on->odd_ones);
-    double largest = fmax(fabs(on->limits.low), fabs(on->limits.high));
-    on->lowest_exponent = format ? ilogb(bounds_spacing(format, 0)) : 0;
-    on->highest_exponent = ilogb(fmax(nextafter(largest, 0), ldexp(1, on->lowest_exponent)));
-}
-
 static void move_to(const canvas *on, spot *at, uint64_t index) {
     const rows *geometry = &on->geometry;
     uint64_t outer = index / geometry->stride;
@@ -276,45 +232,150 @@ static void advance(const rows *geometry, spot *at, size_t *lane) {
         at->column = 0;
 }
 
+/* A block of elements on its way from random words to values. */
+struct stroke {
+    uint64_t first, row_key;
+    size_t count;
+    uint32_t words[2 * OPVET_BLOCK];
+    double values[OPVET_BLOCK]; /* at first the usual ones, for a pattern that starts from them */
+    size_t with_bits;           /* elements, whose bits and places follow */
+    uint64_t bits[OPVET_BLOCK];
+    uint16_t places[OPVET_BLOCK];
+};
+
+static inline void paint_with(double value(const canvas *, spot *), const canvas *restrict on,
+                              stroke *restrict block) {
+    size_t with_bits = 0, lane = block->first % on->geometry.stride;
+    spot at = {0};
+    move_to(on, &at, block->first);
+    for (size_t i = 0; i < block->count; i++, advance(&on->geometry, &at, &lane)) {
+        memcpy(&at.random, &block->words[2 * i], sizeof at.random);
+        at.row_random = hash_mix(block->row_key + at.row);
+        at.usual = block->values[i];
+        at.has_bits = false;
+        block->values[i] = value(on, &at);
+        block->bits[with_bits] = at.bits;
+        block->places[with_bits] = (uint16_t)i;
+        with_bits += at.has_bits;
+    }
+    block->with_bits = with_bits;
+}
+
+/* With a loop of its own, a pattern pays only for the fields of a spot that it reads. */
+#define PAINTER(value)                                                                             \
+    __attribute__((flatten)) static void paint_##value(const canvas *on, stroke *block) {          \
+        paint_with(value, on, block);                                                              \
+    }
+
+PAINTER(dense)
+PAINTER(magnitudes)
+PAINTER(any_bits)
+PAINTER(every)
+PAINTER(special)
+PAINTER(cycle)
+PAINTER(runs)
+PAINTER(integers)
+PAINTER(ties)
+PAINTER(edges)
+PAINTER(lone)
+PAINTER(constant)
+PAINTER(offset)
+PAINTER(tiny)
+PAINTER(negative)
+PAINTER(masked)
+PAINTER(spike)
+PAINTER(sparse)
+PAINTER(comb)
+
+enum {
+    ELEMENTS = PATTERN_FOR_ELEMENTS,
+    ROWS = PATTERN_FOR_ROWS,
+    BOTH = ELEMENTS | ROWS,
+    FLOATS = PATTERN_FLOATS_ONLY,
+    DIRTY = PATTERN_NON_FINITE | PATTERN_ON_USUAL,
+    SMALL = 1 << 15,
+    MEDIUM = 1 << 18,
+};
+
+static const pattern PATTERNS[] = {
+    {"usual", BOTH | PATTERN_ALL_LAYOUTS, SIZE_MAX, NULL},
+    {"dense", BOTH, SMALL, paint_dense},
+    {"magnitudes", BOTH | PATTERN_ALL_LAYOUTS, MEDIUM, paint_magnitudes},
+    {"special", BOTH | DIRTY | PATTERN_ALL_LAYOUTS, SIZE_MAX, paint_special},
+    {"cycle", ELEMENTS, SMALL, paint_cycle},
+    {"lone", BOTH | DIRTY | FLOATS, MEDIUM, paint_lone},
+    {"bits", ELEMENTS, MEDIUM, paint_any_bits},
+    {"runs", ELEMENTS, SMALL, paint_runs},
+    {"integers", BOTH, SMALL, paint_integers},
+    {"ties", ELEMENTS | FLOATS, SMALL, paint_ties},
+    {"edges", ELEMENTS | FLOATS, SMALL, paint_edges},
+    {"constant", ROWS, MEDIUM, paint_constant},
+    {"offset", ROWS | PATTERN_ON_USUAL, SMALL, paint_offset},
+    {"tiny", ROWS | FLOATS | PATTERN_ON_USUAL, SMALL, paint_tiny},
+    {"negative", ROWS | PATTERN_ON_USUAL, SMALL, paint_negative},
+    {"masked", ROWS | FLOATS | PATTERN_ON_USUAL, SMALL, paint_masked},
+    {"spike", ROWS | PATTERN_ON_USUAL, MEDIUM, paint_spike},
+    {"sparse", ROWS, MEDIUM, paint_sparse},
+    {"comb", ROWS, SIZE_MAX, paint_comb},
+    {PATTERN_EVERY, 0, 0, paint_every},
+};
+
+const pattern *pattern_at(size_t i) { return i < COUNT_OF(PATTERNS) ? &PATTERNS[i] : NULL; }
+
+const pattern *pattern_find(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(PATTERNS); i++)
+        if (strcmp(PATTERNS[i].name, name) == 0) return &PATTERNS[i];
+    return NULL;
+}
+
+void pattern_prepare(canvas *on) {
+    const float_format *format = on->limits.type->format;
+    if (on->limits.type->dtype == OPVET_BOOL || (!format && on->paints->traits & FLOATS))
+        on->paints = &PATTERNS[0];
+    if (!on->paints->paint) return;
+    bounds_specials(&on->limits, &on->odd_ones);
+    double largest = fmax(fabs(on->limits.low), fabs(on->limits.high));
+    on->lowest_exponent = format ? ilogb(bounds_spacing(format, 0)) : 0;
+    on->highest_exponent = ilogb(fmax(nextafter(largest, 0), ldexp(1, on->lowest_exponent)));
+}
+
+/* With a constant size, each copy is one store. */
+static inline void put_bits(const stroke *block, size_t size, char *elements) {
+    for (size_t i = 0; i < block->with_bits; i++)
+        memcpy(elements + block->places[i] * size, &block->bits[i], size);
+}
+
 static void paint_block(const canvas *on, uint64_t first, size_t count, void *elements) {
     const array_functions *array = array_best();
     opvet_dtype dtype = on->limits.type->dtype;
-    uint32_t words[2 * OPVET_BLOCK];
-    double values[OPVET_BLOCK];
-    bool on_usual = on->paints->traits & PATTERN_ON_USUAL;
-    if (on_usual) {
-        array->draw(&on->limits.usual, on->seed, on->input, first, count, dtype, elements);
-        array->widen(dtype, elements, count, values);
-    }
     uint32_t stream = (uint32_t)hash_string(on->paints->name, on->input);
-    array->random(on->seed, stream, 2 * first, 2 * count, words);
-
-    uint64_t bits[OPVET_BLOCK], row_key = hash_mix(on->seed ^ stream);
-    uint16_t places[OPVET_BLOCK];
-    size_t with_bits = 0, lane = first % on->geometry.stride;
-    spot at = {0};
-    move_to(on, &at, first);
-    for (size_t i = 0; i < count; i++, advance(&on->geometry, &at, &lane)) {
-        memcpy(&at.random, &words[2 * i], sizeof at.random);
-        at.row_random = hash_mix(row_key + at.row);
-        at.usual = on_usual ? values[i] : 0;
-        at.has_bits = false;
-        values[i] = on->paints->value(on, &at);
-        bits[with_bits] = at.bits;
-        places[with_bits] = (uint16_t)i;
-        with_bits += at.has_bits;
+    stroke block;
+    block.first = first;
+    block.count = count;
+    block.row_key = hash_mix(on->seed ^ stream);
+    if (on->paints->traits & PATTERN_ON_USUAL) {
+        array->draw(&on->limits.usual, on->seed, on->input, first, count, dtype, elements);
+        array->widen(dtype, elements, count, block.values);
+    } else {
+        memset(block.values, 0, count * sizeof *block.values);
     }
+    array->random(on->seed, stream, 2 * first, 2 * count, block.words);
+    on->paints->paint(on, &block);
+
     /* Bits go in last and unconverted: a conversion would make every NaN the same. */
-    array->narrow(dtype, values, count, elements);
-    size_t size = opvet_dtype_size(dtype);
-    for (size_t i = 0; i < with_bits; i++)
-        memcpy((char *)elements + places[i] * size, &bits[i], size);
+    array->narrow(dtype, block.values, count, elements);
+    switch (opvet_dtype_size(dtype)) {
+    case 1: put_bits(&block, 1, elements); break;
+    case 2: put_bits(&block, 2, elements); break;
+    case 4: put_bits(&block, 4, elements); break;
+    default: put_bits(&block, 8, elements); break;
+    }
 }
 
 void pattern_fill(const canvas *on, uint64_t first, size_t count, void *elements) {
     const bounds *limits = &on->limits;
     opvet_dtype dtype = limits->type->dtype;
-    bool is_usual = !on->paints->value;
+    bool is_usual = !on->paints->paint;
     if (is_usual)
         array_best()->draw(&limits->usual, on->seed, on->input, first, count, dtype, elements);
     bool is_inside = is_usual ? bounds_hold_usual(limits) : bounds_are_open(limits);

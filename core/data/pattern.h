@@ -25,13 +25,13 @@ enum {
 };
 
 typedef struct canvas canvas;
-typedef struct spot spot;
+typedef struct stroke stroke;
 
 typedef struct pattern {
     const char *name;
     unsigned traits;
     size_t reach; /* the most elements that the sweep runs it on */
-    double (*value)(const canvas *on, spot *at);
+    void (*paint)(const canvas *on, stroke *block); /* NULL for the usual values */
 } pattern;
 
 /* One input of one case. */

@@ -52,10 +52,16 @@ static size_t list_axes(const walk *self, int32_t i, opvet_value *axes) {
     return count;
 }
 
+/* For a value from list_axes. */
+static bool is_respelling(const opvet_value *axes, int32_t rank) {
+    if (axes->kind == OPVET_VALUE_NONE) return rank == 1;
+    return axes->kind == OPVET_VALUE_LIST ? rank == 2 : axes->integer < 0;
+}
+
 /* `turn` picks the value of each attribute that is swept by turns. */
-static bool walk_from(const walk *self, int32_t i, size_t turn) {
+static bool walk_from(const walk *self, int32_t i, size_t turn, bool respells) {
     const subject *bound = self->bound;
-    if (i == bound->attribute_count) return self->visit(self->context);
+    if (i == bound->attribute_count) return self->visit(self->context, respells);
     const attribute_rule *rule = &bound->attributes[i];
     opvet_value axes[MOST_AXES], *value = &self->shaped->attributes[i];
     bool sweeps = rule->is_free && (self->how != BREADTH_GIVEN || bound->test->call);
@@ -75,7 +81,9 @@ static bool walk_from(const walk *self, int32_t i, size_t turn) {
     }
     for (size_t j = 0; j < values.count; j++) {
         if (&values.items[j] != value) *value = values.items[j];
-        if (!walk_from(self, i + 1, turn + j)) return false;
+        bool is_known =
+            values.items == axes && is_respelling(value, self->shaped->inputs.each[0].rank);
+        if (!walk_from(self, i + 1, turn + j, respells || is_known)) return false;
     }
     return true;
 }
@@ -83,5 +91,5 @@ static bool walk_from(const walk *self, int32_t i, size_t turn) {
 void forms_walk(const subject *bound, form *shaped, uint32_t present, breadth how,
                 form_visitor *visit, void *context) {
     walk self = {bound, shaped, present, how, visit, context};
-    walk_from(&self, 0, shape_size(&shaped->inputs.each[0]));
+    walk_from(&self, 0, shape_size(&shaped->inputs.each[0]), false);
 }

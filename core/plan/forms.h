@@ -3,8 +3,8 @@
 
 #include "plan/subject.h"
 
-/* Returns whether to go on. */
-typedef bool form_visitor(void *context);
+/* Returns whether to go on. A respelling names the axes of another form in other words. */
+typedef bool form_visitor(void *context, bool is_respelling);
 
 /* Puts a form's attributes in the operator's order and types, and adds the defaults of those that
  * it lacks. Bit i of `present` is set if it had attribute i. */

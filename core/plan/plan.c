@@ -27,6 +27,7 @@ typedef struct walker {
     case_visitor *visit;
     void *context;
     uint64_t left_out;
+    bool is_plain;    /* the current form gets one layout and one pattern */
     bool is_left_out; /* the current layout */
     bool failed;
     cause *why;
@@ -129,7 +130,7 @@ static bool visit_patterns(walker *self) {
     const subject *bound = self->bound;
     if (!visit_variants(self, self->kind == ENTRY_EVERY ? PATTERN_EVERY : pattern_at(0)->name))
         return false;
-    if (self->kind >= ENTRY_EVERY || bound->given_inputs == bound->input_count ||
+    if (self->is_plain || bound->given_inputs == bound->input_count ||
         self->next->tensors.elements == 0)
         return true;
     const pattern *each;
@@ -177,8 +178,7 @@ static bool visit_layouts(walker *self) {
     const subject *bound = self->bound;
     const instance *tensors = &self->next->tensors;
     if (!visit_layout(self, (layout){LAYOUT_DENSE})) return false;
-    if (bound->test->level == LEVEL_SMOKE || self->kind >= ENTRY_EVERY || !tensors->elements)
-        return true;
+    if (bound->test->level == LEVEL_SMOKE || self->is_plain || !tensors->elements) return true;
     uint32_t supports = 0;
     for (size_t i = 0; i < bound->variant_count; i++) supports |= bound->variants[i].supports;
     for (layout_kind kind = LAYOUT_OFFSET; kind <= LAYOUT_ALIASED; kind++)
@@ -193,7 +193,7 @@ static bool visit_layouts(walker *self) {
     return true;
 }
 
-static bool visit_form(void *context) {
+static bool visit_form(void *context, bool is_respelling) {
     walker *self = context;
     const subject *bound = self->bound;
     planned *next = self->next;
@@ -207,6 +207,9 @@ static bool visit_form(void *context) {
     if (self->kind != ENTRY_GIVEN && bound->op->traits & OPVET_SUMS &&
         rows_of(bound->op, &next->tensors.problem, 0).length > LONGEST_SWEPT_SUM)
         return true;
+    /* Only the reading of its attributes is new, and usual inputs show whether that is right. A
+     * `requires` may leave out the other spelling, though. */
+    self->is_plain = self->kind >= ENTRY_EVERY || (is_respelling && !bound->requirement);
     return visit_layouts(self);
 }
 
@@ -262,6 +265,7 @@ static bool walk_any_shape(walker *self, size_t elements, size_t columns, bool m
                                           : "the test takes no shape that holds every bit pattern";
     next->tensors.elements = next->tensors.bytes = 0;
     next->item.layout = (layout){LAYOUT_DENSE};
+    self->is_plain = true;
     if (next->item.origin == 0) visit_patterns(self);
     return true;
 }
