@@ -10,8 +10,13 @@ function(opvet_plugin_test file)
     add_dependencies(${name} ${ARGN})
 endfunction()
 
-foreach(operator acos_grad discontinous_mov equal mean_square selu)
-    opvet_plugin_test(test_${operator}.c ${operator})
+# test_NAME.c, or each test in the folder NAME, is for the plugin NAME.
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c */test_*.c)
+foreach(file IN LISTS files)
+    string(REGEX REPLACE "^test_|/.*|\\.c$" "" plugin ${file})
+    if(TARGET ${plugin})
+        opvet_plugin_test(${file} ${plugin})
+    endif()
 endforeach()
 
 opvet_add_plugin(kit_probe VARIANTS SOURCES kit/probe.c)
