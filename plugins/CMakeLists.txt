@@ -20,4 +20,5 @@ endforeach()
 
 add_subdirectory(common)
 add_subdirectory(devices/cpu)
+add_subdirectory(devices/opencl)
 add_subdirectory(kernels/portable)
