@@ -122,3 +122,9 @@ bool file_replace(const char *path, const file_part *parts, size_t count, cause 
     unlink(temporary);
     return false;
 }
+
+bool file_is_same(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -26,6 +26,9 @@ bool directory_make(const char *path, unsigned mode, cause *why);
 /* Appends the file to `contents`. Refuses one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, text *contents, cause *why);
 
+/* Whether both exist, and are one file. */
+bool file_is_same(const char *a, const char *b);
+
 /* Sets errno when it fails. */
 bool file_write_all(int descriptor, const void *bytes, size_t count);
 

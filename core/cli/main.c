@@ -21,6 +21,8 @@ typedef struct command {
 static const command COMMANDS[] = {
     {"run", command_run, "[OP | FILE.ini]...",
      "Verify kernels; with no argument, every operator's own on the CPU."},
+    {"bench", command_bench, "[OP | FILE.ini]...",
+     "Verify, then time; tests of one operator are compared."},
     {"ref", command_ref, "OP --input x=x.npy --output y=y.npy",
      "Run an operator's reference on your data."},
     {"list", command_list, "ops|devices", "List them, one a line."},

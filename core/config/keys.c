@@ -33,6 +33,10 @@ static const key KEYS[] = {
      "Build users' sources with sanitizers: address, undefined."},
     {"output", SCOPE_FLAG, UNSEEN | KEY_FAMILY, read_member_path, AT(run.outputs), "FILE",
      "For ref: the .npy file to write an output to."},
+    {"output", SCOPE_FLAG, UNSEEN, read_path, AT(run.best), "FILE",
+     "For tune: the INI file to write the best parameters to."},
+    {"baseline", SCOPE_FLAG, UNSEEN, read_path, AT(run.baseline), "FILE",
+     "For bench: a file from --json. A case that has become slower fails."},
     {"config", SCOPE_FLAG, UNSEEN, read_path, AT(run.config), "FILE",
      "Use it in place of default.ini, as OPVET_CONFIG does."},
     {"directory", SCOPE_FLAG, UNSEEN, read_text, AT(run.directory), "DIR",
@@ -68,6 +72,8 @@ static const key KEYS[] = {
      "The dtypes. Default: all of the operator's; a call must name its own."},
     {"shape", SCOPE_TEST, UNSEEN, read_shapes, AT(shapes), "LIST",
      "8x16, (8, 16), () or, one for each input, 8x16:16. Default: a sweep."},
+    {"sweep", SCOPE_TEST, KEY_SWITCH, read_bool, AT(sweeps), "BOOL",
+     "Take the operator's sweep, in spite of `shape` and of input files."},
     {"attr", SCOPE_TEST, UNSEEN | KEY_FAMILY, read_member_values, AT(attributes), "LIST",
      "The values of an attribute."},
     {"level", SCOPE_TEST, 0, read_level, AT(level), "LEVEL",
@@ -103,6 +109,22 @@ static const key KEYS[] = {
      "The alignment that pointers need. Default: one element on the CPU."},
     {"overread", SCOPE_TEST, 0, read_count, AT(overread), "BYTES",
      "How far the kernel may read past an input."},
+
+    {.help = "[test NAME] and [defaults], for bench and tune"},
+    {"tune", SCOPE_TEST, KEY_FAMILY, read_member_candidates, AT(tunes), "LIST",
+     "A parameter's candidates, the default first; 1..8 is a range."},
+    {"budget", SCOPE_TEST, UNSEEN, read_duration, AT(budget), "TIME",
+     "For timing a case (default: 1s), or for a search (5min)."},
+    {"samples", SCOPE_TEST, UNSEEN, read_positive, AT(samples), "N",
+     "Take just so many. Default: until the interval is tight."},
+    {"cache", SCOPE_TEST, UNSEEN, read_cache, AT(is_cold), "STATE",
+     "warm (the default), or cold: each launch finds its tensors in memory."},
+    {"threshold", SCOPE_TEST, UNSEEN, read_percentage, AT(threshold), "N%",
+     "How much slower than --baseline a case may be. Default: 10%."},
+    {"trials", SCOPE_TEST, UNSEEN, read_positive, AT(trials), "N",
+     "The most candidates to try. Default: 256."},
+    {"strategy", SCOPE_TEST, UNSEEN, read_strategy, AT(strategy), "NAME",
+     "The order of a search: model (the default) or random."},
 
     {.help = "[test NAME] and [defaults], for your own kernel"},
     {"call", SCOPE_TEST, 0, read_text, AT(call), "CALL",
@@ -217,6 +239,14 @@ static bool read_one(arena *owner, const setting *item, test *into, cause *why) 
     return row->read(&in, row->traits & KEY_FAMILY ? member_for(owner, field, item) : field, why);
 }
 
+static void forget_shapes(test *read) {
+    size_t kept = 0;
+    for (size_t i = 0; i < read->inputs.count; i++)
+        if (!read->inputs.items[i].text) read->inputs.items[kept++] = read->inputs.items[i];
+    read->inputs.count = kept;
+    read->shapes = (strings){0};
+}
+
 bool keys_read(arena *owner, const settings *list, test *into, cause *why) {
     *into = (test){.settings = *list,
                    .run.seed = 1,
@@ -226,6 +256,7 @@ bool keys_read(arena *owner, const settings *list, test *into, cause *why) {
     for (size_t i = 0; i < list->count; i++)
         if (!read_one(owner, &list->items[i], into, why))
             return setting_blame(&list->items[i], why);
+    if (into->sweeps) forget_shapes(into);
     if (!into->ulp.is_set || !(into->rtol.is_set || into->atol.is_set)) return true;
     cause_write(why, "it can't go with rtol or atol; choose one rule");
     return test_blame(into, "ulp", why);

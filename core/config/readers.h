@@ -31,6 +31,9 @@ value_reader read_bool, read_subnormals, read_launcher;
 /* the field's own type */
 value_reader read_dtypes, read_level, read_format, read_supports, read_xfail;
 
+/* for bench and tune, in timing_readers.c */
+value_reader read_positive, read_cache, read_percentage, read_strategy, read_member_candidates;
+
 /* member */
 value_reader read_member_text, read_member_path, read_member_values, read_member_input,
     read_member_range, read_member_dtype, read_member_layout, read_member_buffer;

@@ -3,6 +3,7 @@
 
 #include "config/merge.h"
 #include "driver/runner.h"
+#include "report/title.h"
 
 /* A test at one operator, device and dtype. */
 typedef struct fixture {
@@ -12,6 +13,11 @@ typedef struct fixture {
     const char *skip; /* why it can't run here, or NULL */
     bool ends_test;   /* it is the last dtype of its test, operator and device */
 } fixture;
+
+static inline title agenda_title(const fixture *item) {
+    const selection *chosen = &item->chosen;
+    return (title){item->which->section.name, chosen->op, chosen->device, chosen->dtype};
+}
 
 typedef struct agenda {
     fixture *items;

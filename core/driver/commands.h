@@ -6,4 +6,4 @@
 
 typedef int command_function(const char *const *words, cause *why);
 
-command_function command_run, command_ref, command_list, command_describe;
+command_function command_run, command_bench, command_ref, command_list, command_describe;

@@ -75,11 +75,11 @@ static void add_plugins(arena *scratch, const suite *from, const strings *plugin
     }
 }
 
-void replay_write(const suite *from, const fixture *item, const test *asked, const char *encoded,
-                  text *out) {
+void replay_write(const char *command, const suite *from, const fixture *item, const test *asked,
+                  const char *encoded, text *out) {
     arena scratch = {0};
     add_program(&scratch, asked, out);
-    add_word(out, "run");
+    add_word(out, command);
     add_test(&scratch, from, item->which, out);
     add_flags(&scratch, from, encoded != NULL, out);
     add_plugins(&scratch, from, &item->plugins, out);

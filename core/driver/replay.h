@@ -4,5 +4,5 @@
 #include "driver/agenda.h"
 
 /* Appends the command for one case or, if `encoded` is NULL, for all of the fixture's. */
-void replay_write(const suite *from, const fixture *item, const test *asked, const char *encoded,
-                  text *out);
+void replay_write(const char *command, const suite *from, const fixture *item, const test *asked,
+                  const char *encoded, text *out);

@@ -106,3 +106,13 @@ bool runner_check_device(const runner *self, const char *name, cause *why) {
     return (name && merge_check_device(&self->given, name, &self->device_types, why)) ||
            mention_broken(self, why);
 }
+
+bool runner_check_flags(const runner *self, const char *command, cause *why) {
+    const run_options *given = &self->given.run;
+    if (given->outputs.count) return FAIL(why, "--output is for opvet ref, in this form");
+    if (given->best && strcmp(command, "tune") != 0)
+        return FAIL(why, "--output is for opvet ref and opvet tune");
+    if (given->baseline && strcmp(command, "bench") != 0)
+        return FAIL(why, "--baseline is for opvet bench");
+    return !given->only_case || strcmp(command, "run") == 0 || FAIL(why, "--case is for opvet run");
+}

@@ -21,3 +21,6 @@ void runner_free(runner *self);
 /* Fails with the nearest name, and with the plugins that might have had it. */
 bool runner_check_operator(const runner *self, const char *name, cause *why);
 bool runner_check_device(const runner *self, const char *name, cause *why);
+
+/* Refuses the flags that only other commands heed. */
+bool runner_check_flags(const runner *self, const char *command, cause *why);

@@ -20,7 +20,7 @@ typedef struct verifier {
 
 static const char *replay_of(verifier *self, const char *encoded) {
     text_truncate(&self->replay, 0);
-    replay_write(&self->from->given, self->item, &self->asked, encoded, &self->replay);
+    replay_write("run", &self->from->given, self->item, &self->asked, encoded, &self->replay);
     return self->replay.data;
 }
 
@@ -160,8 +160,7 @@ static status conclude(verifier *self, history *so_far) {
 status verify_fixture(runner *from, const fixture *item, history *so_far, report *out) {
     verifier self = {{take, on_wait}, from, item, out};
     const selection *chosen = &item->chosen;
-    report_begin(out,
-                 (title){item->which->section.name, chosen->op, chosen->device, chosen->dtype});
+    report_begin(out, agenda_title(item));
     cause why;
     if (!agenda_read_test(&from->given, item->which, chosen, &self.memory, &self.asked, &why))
         add_error(&self, why.text);
@@ -177,4 +176,13 @@ status verify_fixture(runner *from, const fixture *item, history *so_far, report
     text_free(&self.replay);
     arena_free(&self.memory);
     return outcome;
+}
+
+int verify_agenda(runner *from, const agenda *planned, cause *why) {
+    report out;
+    if (!report_open(&out, &from->given.run, from->workers.size, why)) return EXIT_TROUBLE;
+    history so_far = {0};
+    for (size_t i = 0; i < planned->count && !interrupt_signal() && !out.is_broken; i++)
+        verify_fixture(from, &planned->items[i], &so_far, &out);
+    return report_close(&out, !interrupt_signal(), why);
 }

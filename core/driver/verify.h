@@ -13,3 +13,6 @@ typedef struct history {
 
 /* Returns what came of it, a skip included. */
 status verify_fixture(runner *from, const fixture *item, history *so_far, report *out);
+
+/* Verifies and reports every fixture, and gives the exit status. */
+int verify_agenda(runner *from, const agenda *planned, cause *why);

@@ -1,5 +1,11 @@
 #include "model/protocol.h"
 
+void protocol_start(text *out, request_kind kind, const strings *plugins) {
+    text_truncate(out, 0);
+    wire_put(out, kind);
+    wire_put_strings(out, plugins ? plugins : &(strings){0});
+}
+
 void chunk_put(text *out, const chunk *range) {
     wire_put(out, range->from.entry);
     wire_put(out, range->from.ordinal);

@@ -23,7 +23,16 @@ typedef enum request_kind {
  variants left out, chunks */
     REQUEST_RUN,  /* a chunk -> whether the test goes on, the rest; results on the board */
     REQUEST_ONE,  /* a case, a folder to dump it in -> nothing; its result on the board */
+
+    /* For timing, on the open test. */
+    REQUEST_SPACE,    /* -> the variant to tune; then each of its parameters and their values */
+    REQUEST_TIMED,    /* parameters' values, whether one size will do -> the cases to time */
+    REQUEST_TIME,     /* a timing order -> a result, then its samples */
+    REQUEST_ROOFLINE, /* bytes read and written -> bytes and operations a second */
 } request_kind;
+
+/* Empties `out` and starts a request in it. `plugins` may be NULL. */
+void protocol_start(text *out, request_kind kind, const strings *plugins);
 
 /* A case in a plan. */
 typedef struct position {

@@ -6,11 +6,13 @@ static const char *const STATUSES[] = {"pass", "fail", "xfail", "skip", "error"}
 
 static const char *const FAULTS[] = {
     "mismatch", "unwritten", "out_of_bounds", "input_modified", "nondeterministic",
-    "fp_state", "registers", "crash",         "timeout",        NULL};
+    "fp_state", "registers", "crash",         "timeout",        "cached",
+    NULL};
 
 const char *status_name(status value) { return STATUSES[value]; }
 
 const char *fault_name(fault value) {
+    if (value == FAULT_REGRESSION) return "regression";
     return value == FAULT_UNEXPECTED_PASS ? "unexpected_pass" : FAULTS[value];
 }
 

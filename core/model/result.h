@@ -17,7 +17,9 @@ typedef enum fault {
     FAULT_REGISTERS,
     FAULT_CRASH,
     FAULT_TIMEOUT,
+    FAULT_CACHED,
     FAULT_UNEXPECTED_PASS, /* of a test, not a case: its xfail never came */
+    FAULT_REGRESSION,      /* of a time: the kernel is right, and slower than it was */
 } fault;
 
 const char *status_name(status value);
@@ -42,6 +44,8 @@ typedef struct result {
     /* Added by the driver. */
     const char *replay, *shrunk_from, *dumped_to;
     bool flaky;
+    const struct timing *timing;
+    const struct settings *parameters; /* the `tune` keys of a candidate */
 } result;
 
 /* The message of an error that stands in for results that can't be read. */

@@ -44,3 +44,9 @@ static inline bool tables_has_dtype(const opvet_dtype *list, opvet_dtype dtype) 
         if (list[i] == dtype) return true;
     return false;
 }
+
+static inline int tables_parameters(const opvet_parameter *list) {
+    int count = 0;
+    while (count < OPVET_MAX_PARAMETERS && list[count].name) count++;
+    return count;
+}

@@ -40,6 +40,7 @@ typedef struct run_options {
     uint64_t seed, jobs;
     strings plugin_path, includes, picked, excluded, wrapper, sanitizers;
     const char *directory, *config, *json, *dump, *only_case;
+    const char *baseline, *best;
     bool build_only;
     members outputs;
 } run_options;
@@ -65,6 +66,8 @@ typedef enum launch_key {
     LAUNCH_KEYS,
 } launch_key;
 
+typedef enum strategy { STRATEGY_MODEL, STRATEGY_RANDOM } strategy;
+
 typedef struct test {
     const char *name;
     place at;
@@ -89,6 +92,12 @@ typedef struct test {
     const float_format *compute, *accumulate;
     uint32_t supports;
     bool flushes, deterministic;
+
+    members tunes;
+    optional budget, threshold;
+    uint64_t samples, trials;
+    strategy strategy;
+    bool is_cold, sweeps;
 } test;
 
 /* Puts the place of one of its keys before a cause or, if it lacks the key, its own place. */

@@ -62,6 +62,15 @@ static opvet_dtype dtype_of(const subject *bound, const opvet_operand *operand) 
     return operand->dtype ? operand->dtype : bound->dtype;
 }
 
+/* Expressions find a test's parameters after the operator's attributes. */
+static const opvet_value *list_variables(const subject *bound, const form *shaped, instance *made) {
+    if (!bound->test->tunes.count) return shaped->attributes;
+    opvet_value *next = made->variables;
+    for (int32_t i = 0; i < bound->attribute_count; i++) *next++ = shaped->attributes[i];
+    for (size_t i = 0; i < bound->test->tunes.count; i++) *next++ = bound->parameters[i].value;
+    return made->variables;
+}
+
 fit instance_shape(const subject *bound, const form *shaped, instance *made, cause *why) {
     const opvet_operator *op = bound->op;
     int32_t inputs = bound->input_count;
@@ -69,7 +78,7 @@ fit instance_shape(const subject *bound, const form *shaped, instance *made, cau
                                     .dtype = bound->dtype,
                                     .input_count = inputs,
                                     .inputs = made->tensors,
-                                    .attributes = shaped->attributes,
+                                    .attributes = list_variables(bound, shaped, made),
                                     .compute = bound->compute->precision,
                                     .accumulate = bound->accumulate->precision};
     for (int32_t i = 0; i < inputs; i++) {

@@ -20,6 +20,7 @@ typedef struct instance {
     size_t bytes;                      /* that the case needs */
     opvet_result results[MAX_TENSORS];
     int64_t strides[MAX_TENSORS][OPVET_MAX_RANK];
+    opvet_value variables[OPVET_MAX_ATTRIBUTES + OPVET_MAX_PARAMETERS];
 } instance;
 
 /* Gives a form with one shape that shape for every input. */

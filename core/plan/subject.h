@@ -45,6 +45,11 @@ typedef struct macro {
     const expr *value;
 } macro;
 
+typedef struct parameter {
+    const char *text;
+    opvet_value value;
+} parameter;
+
 typedef struct subject {
     const test *test;
     const opvet_host *host;
@@ -59,7 +64,8 @@ typedef struct subject {
     const expr *requirement;
     call call;
     const expr *launch_sizes[LAUNCH_KEYS][OPVET_MAX_LAUNCH_RANK];
-    macro *macros; /* one for each of the test's defines */
+    macro *macros;                              /* one for each of the test's defines */
+    parameter parameters[OPVET_MAX_PARAMETERS]; /* one for each of its `tune` keys */
 
     /* From subject_choose_kernels. */
     const opvet_device *device;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "plan/geometry.h"
+#include "plan/parameters.h"
 
 static bool is_identifier_part(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
@@ -118,6 +119,7 @@ bool user_call_bind(arena *owner, subject *bound, cause *why) {
         strings_add(owner, &names.tensors, bound->tensors[i].name);
     for (int32_t i = 0; i < bound->attribute_count; i++)
         strings_add(owner, &names.variables, bound->op->attributes[i].name);
+    if (!parameters_bind(owner, bound, &names, why)) return false;
     if (asked->requirement) {
         if (!expr_parse(owner, asked->requirement, &names, &bound->requirement, why))
             return test_blame(asked, "requires", why);

@@ -4,6 +4,7 @@
 #include "base/nearest.h"
 #include "model/tables.h"
 #include "plan/geometry.h"
+#include "plan/parameters.h"
 #include "plan/subject.h"
 
 static bool serves(const opvet_kernel *kernel, const subject *bound) {
@@ -55,6 +56,7 @@ static bool choose_variants(arena *owner, const registry *plugins, subject *boun
     }
     if (bound->variant_count)
         qsort(bound->variants, bound->variant_count, sizeof *bound->variants, compare_speeds);
+    if (!parameters_check_variants(bound, why)) return false;
     if (bound->variant_count && asked->level == LEVEL_SMOKE && !asked->variants.count &&
         !asked->run.only_case) {
         bound->variants += bound->variant_count - 1;

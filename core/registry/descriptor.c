@@ -1,5 +1,7 @@
 #include "registry/descriptor.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 #include "model/case.h"
 #include "model/tables.h"
@@ -53,6 +55,19 @@ static bool check_distinct(const opvet_operator *op, cause *why) {
     return true;
 }
 
+static bool check_parameters(const opvet_parameter *list, cause *why) {
+    for (int i = 0; i < tables_parameters(list); i++) {
+        const char *next = list[i].values;
+        char *end = NULL;
+        for (; next && (strtoll(next, &end, 0), end > next) && *end == ','; next = end + 1)
+            continue;
+        if (!next || end == next || *end)
+            return FAIL(why, "the parameter %s needs `values`: integers with commas between",
+                        list[i].name);
+    }
+    return true;
+}
+
 static bool check_tables(const opvet_operator *op, cause *why) {
     if (!op->ref) return FAIL(why, "it has no `ref`");
     if (!op->dtypes[0]) return FAIL(why, "it has no dtypes");
@@ -61,7 +76,8 @@ static bool check_tables(const opvet_operator *op, cause *why) {
     if (op->patterns[0].name && !op->gen) return FAIL(why, "it has patterns but no `gen`");
     bool ok = check_dtypes(op->dtypes, OPVET_MAX_DTYPES, why) &&
               check_operands(op->inputs, tables_inputs(op), why) &&
-              check_operands(op->outputs, tables_outputs(op), why) && check_distinct(op, why);
+              check_operands(op->outputs, tables_outputs(op), why) && check_distinct(op, why) &&
+              check_parameters(op->parameters, why);
     for (int i = 0; ok && i < tables_attributes(op); i++) {
         const opvet_attribute *attribute = &op->attributes[i];
         ok = check_name("an attribute", attribute->name, why) &&
@@ -80,7 +96,8 @@ bool descriptor_check_operator(const opvet_operator *op, cause *why) {
 bool descriptor_check_kernel(const opvet_kernel *kernel, cause *why) {
     if (!kernel->op || !kernel->launch) return FAIL(why, "a kernel needs an `op` and a `launch`");
     return (!kernel->variant || check_name("a variant", kernel->variant, why)) &&
-           check_dtypes(kernel->dtypes, OPVET_MAX_DTYPES, why);
+           check_dtypes(kernel->dtypes, OPVET_MAX_DTYPES, why) &&
+           check_parameters(kernel->parameters, why);
 }
 
 bool descriptor_check_device(const opvet_device *device, cause *why) {

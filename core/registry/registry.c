@@ -41,6 +41,7 @@ static bool add_build(registry *self, const plugin *from, const opvet_plugin *bu
                             .supports = op->supports,
                             .speed = 1 + place,
                             .launch = op->launch};
+        memcpy(own.parameters, op->parameters, sizeof own.parameters);
         if (op->launch) add_kernel(self, from, build, &own);
         if (!is_chosen) continue;
         *ARENA_PUSH(&self->memory, self->operators, self->operator_count) =

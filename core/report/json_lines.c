@@ -4,8 +4,11 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/case.h"
+#include "model/setting.h"
+#include "model/timing.h"
 #include "numeric/cpu.h"
 #include "numeric/dtype.h"
 
@@ -123,6 +126,50 @@ static void add_case(const title *under, const char *encoded, text *out) {
     text_free(&whole_test);
 }
 
+static void add_real(const char *key, double value, text *out) {
+    if (!(value > 0 && isfinite(value))) return;
+    add_key(key, out);
+    text_add_format(out, "%.6g", value);
+}
+
+static void add_timing(const timing *measured, text *out) {
+    static const char *const verdicts[] = {"faster", "same", "slower"};
+    double bytes = measured->counts.read + measured->counts.written;
+    add_real("median_s", measured->time.median, out);
+    add_real("median_low_s", measured->time.low, out);
+    add_real("median_high_s", measured->time.high, out);
+    add_number("samples", measured->samples, out);
+    add_label("cache", measured->is_cold ? "cold" : "warm", out);
+    text_add(out, measured->is_noisy ? ",\"noisy\":true" : ",\"noisy\":false");
+    add_real("gb_per_s", 1e-9 * bytes / measured->time.median, out);
+    add_real("flop_per_s", measured->counts.flops / measured->time.median, out);
+    add_real("roofline_share", timing_roofline_share(measured), out);
+    add_real("roofline_gb_per_s", 1e-9 * measured->limits.bytes_per_second, out);
+    add_real("roofline_flop_per_s", measured->limits.flops_per_second, out);
+    add_real("baseline_s", measured->saved, out);
+    if (!measured->rival) return;
+    add_string("versus", measured->rival, out);
+    add_real("ratio", measured->ratio.median, out);
+    add_real("ratio_low", measured->ratio.low, out);
+    add_real("ratio_high", measured->ratio.high, out);
+    add_label("comparison", verdicts[1 + estimate_direction(measured->ratio)], out);
+}
+
+/* A value that JSON would take for a number is one. */
+static void add_parameters(const settings *chosen, text *out) {
+    json_t *all = json_object();
+    for (size_t i = 0; i < chosen->count; i++) {
+        const setting *each = &chosen->items[i];
+        json_t *number = json_loads(each->value, JSON_DECODE_ANY, NULL);
+        json_object_set_new(all, strchr(each->key, '.') + 1,
+                            json_is_number(number) ? json_incref(number) : string_of(each->value));
+        json_decref(number);
+    }
+    add_key("params", out);
+    json_dump_callback(all, append, out, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_decref(all);
+}
+
 void json_lines_start(uint64_t seed, size_t jobs, text *out) {
     text cpu = {0};
     cpu_describe(&cpu);
@@ -163,6 +210,8 @@ void json_lines_case(const title *under, const text *fields, const result *item,
         case_write_id(under->test, item->shrunk_from, id);
         add_label("shrunk_from", id, out);
     }
+    if (item->parameters) add_parameters(item->parameters, out);
+    if (item->timing) add_timing(item->timing, out);
     if (item->flaky) text_add(out, ",\"flaky\":true");
     text_add(out, "}\n");
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "report/figures.h"
 #include "report/json_lines.h"
 #include "report/terminal.h"
 
@@ -27,6 +28,10 @@ void report_begin(report *self, title under) {
 }
 
 void report_superseded(report *self, const result *item) {
+    if (self->held && item->status == STATUS_PASS) {
+        self->unlisted++;
+        return;
+    }
     self->cases[item->status]++;
     if (self->has_json) json_lines_case(&self->under, &self->fields, item, &self->json.pending);
     if (self->json.pending.length > MOST_PENDING_BYTES) report_flush(self);
@@ -35,13 +40,21 @@ void report_superseded(report *self, const result *item) {
 void report_result(report *self, const result *item) {
     tally_add(&self->sum, item);
     report_superseded(self, item);
+    if (item->timing) figures_write(item, &self->sum.timings);
     if (item->status == STATUS_FAIL) terminal_result(&self->under, item, &self->words.pending);
     if (item->status == STATUS_ERROR) terminal_result(&self->under, item, &self->errors.pending);
 }
 
 void report_end(report *self) {
+    if (self->held && tally_status(&self->sum) == STATUS_PASS) {
+        *self->held = self->sum;
+        self->held->unrunnable = (strings){0};
+        self->sum = (tally){0};
+        return;
+    }
     self->titles[tally_status(&self->sum)]++;
     terminal_tally(&self->under, &self->sum, &self->words.pending);
+    text_add(&self->words.pending, text_string(&self->sum.timings));
     if (self->has_json) json_lines_tally(&self->fields, &self->sum, &self->json.pending);
     tally_free(&self->sum);
     report_flush(self);
@@ -70,7 +83,8 @@ int report_close(report *self, bool is_complete, cause *why) {
         const uint64_t *cases = self->cases;
         exit_status = exit_status_of(self, why);
         terminal_summary(self->titles,
-                         cases[STATUS_PASS] + cases[STATUS_FAIL] + cases[STATUS_XFAIL],
+                         cases[STATUS_PASS] + cases[STATUS_FAIL] + cases[STATUS_XFAIL] +
+                             self->unlisted,
                          self->only_builds, &self->words.pending);
         if (self->has_json) json_lines_end(cases, exit_status, &self->json.pending);
     }

@@ -16,6 +16,11 @@ typedef struct report {
     cause trouble;
     uint64_t titles[STATUS_COUNT], cases[STATUS_COUNT];
 
+    /* While it is set, a verification that passes leaves no trace but its tally, which goes there.
+     */
+    tally *held;
+    uint64_t unlisted; /* the cases that passed so */
+
     title under;
     text fields; /* its JSON */
     tally sum;   /* the driver adds what the plan says */

@@ -11,6 +11,7 @@ typedef struct tally {
     text skip_reason;
     uint32_t expected_faults; /* a bit for each that came */
     bool passes_zeros;
+    text timings; /* lines for the terminal */
 
     /* From the test and its plan. */
     const char *xfail_reason;

@@ -6,8 +6,6 @@
 #include "model/value.h"
 #include "numeric/dtype.h"
 
-#define INDENT "      "
-
 static const char *const HEADINGS[] = {[STATUS_PASS] = "PASS",
                                        [STATUS_FAIL] = "FAIL",
                                        [STATUS_XFAIL] = "XFAIL",
@@ -35,7 +33,7 @@ static void add_indented(const char *lines, text *out) {
     text_add(out, "\n");
 }
 
-static void add_case(const result *item, text *out) {
+void terminal_case(const result *item, text *out) {
     test_case failed, original;
     cause ignored;
     if (!item->encoded || !case_parse(item->encoded, &failed, &ignored)) return;
@@ -62,7 +60,7 @@ static void add_case(const result *item, text *out) {
 
 void terminal_result(const title *under, const result *item, text *out) {
     add_heading(HEADINGS[item->status], under, out);
-    add_case(item, out);
+    terminal_case(item, out);
     text_add(out, "\n" INDENT);
     if (item->status == STATUS_FAIL) text_add_format(out, "%s: ", fault_name(item->fault));
     add_indented(item->message ? item->message : "", out);

@@ -4,6 +4,11 @@
 #include "report/tally.h"
 #include "report/title.h"
 
+#define INDENT "      "
+
+/* Not a line: what sets a result's case apart, each part after two spaces. */
+void terminal_case(const result *item, text *out);
+
 /* A failure or an error, with its details and its replay command. */
 void terminal_result(const title *under, const result *item, text *out);
 

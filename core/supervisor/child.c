@@ -137,6 +137,11 @@ void child_take_results(child *self, text *results) {
     self->taken = posted;
 }
 
+void child_pause(child *self, bool is_paused) {
+    if (self->state == CHILD_IDLE && !self->is_wrapped)
+        kill(-self->pid, is_paused ? SIGSTOP : SIGCONT);
+}
+
 static void await_exit(const child *self, double deadline) {
     while (!has_exited(self) && !interrupt_signal() &&
            (self->is_wrapped || machine_seconds() < deadline))

@@ -54,6 +54,9 @@ void child_await(child *all, size_t count);
 /* Appends the results that it has posted since the last call. */
 void child_take_results(child *self, text *results);
 
+/* Stops an idle worker, with any threads that a kernel left spinning, or lets it go on. */
+void child_pause(child *self, bool is_paused);
+
 /* Ends them and all that they started, and waits for them. An idle one may first clean up.
  * Returns the exit status of one that was idle and exited with another than 0, or else 0. */
 int child_end(child *all, size_t count);

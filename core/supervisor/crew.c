@@ -36,9 +36,7 @@ void crew_free(crew *self) {
 }
 
 text *crew_request(crew *self, request_kind kind, const strings *plugins) {
-    text_truncate(&self->request, 0);
-    wire_put(&self->request, kind);
-    wire_put_strings(&self->request, plugins ? plugins : &(strings){0});
+    protocol_start(&self->request, kind, plugins);
     return &self->request;
 }
 
@@ -141,13 +139,21 @@ void crew_close(crew *self, bool went_well) {
     self->recipe.preload = NULL;
 }
 
-static bool send_one(crew *self, const char *encoded, const char *dump, cause *why) {
+bool crew_send_to_first(crew *self, const text *request, cause *why) {
     wire answer;
     if (!self->has_opened[0] && !open_first(self, false, &answer, why)) return false;
-    text *request = crew_request(self, REQUEST_ONE, NULL);
-    wire_put_string(request, encoded);
-    wire_put_string(request, dump);
-    return send_request(self, 0, why) && await_first(self, why);
+    child_send(self->members, request);
+    return await_first(self, why);
+}
+
+static bool send_one(crew *self, const char *encoded, const char *dump, cause *why) {
+    text request = {0};
+    protocol_start(&request, REQUEST_ONE, NULL);
+    wire_put_string(&request, encoded);
+    wire_put_string(&request, dump);
+    bool ok = crew_send_to_first(self, &request, why);
+    text_free(&request);
+    return ok;
 }
 
 result crew_run_one(crew *self, arena *owner, const char *encoded, const char *dump) {

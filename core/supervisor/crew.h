@@ -50,6 +50,10 @@ void crew_close(crew *self, bool went_well);
  * case that the test does not take is a skip with no `encoded`. `dump` may be NULL. */
 result crew_run_one(crew *self, arena *owner, const char *encoded, const char *dump);
 
+/* Sends the request, which is about the current test, to the first worker and waits for it to reply
+ * or die. */
+bool crew_send_to_first(crew *self, const text *request, cause *why);
+
 /* For those who drive several members at once. */
 
 /* Starts a member if need be, and has it open the current test. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "plan/geometry.h"
+#include "plan/parameters.h"
 #include "worker/watch.h"
 
 static const double BUILD_SECONDS = 900;
@@ -10,6 +11,12 @@ static const double BUILD_SECONDS = 900;
 static bool list_macros(const subject *bound, const planned *next, arena *owner, strings *defines,
                         text *key, cause *why) {
     expr_values values = {next->tensors.placed, next->tensors.problem.attributes};
+    for (size_t i = 0; i < bound->test->tunes.count; i++) {
+        strings_add(owner, defines,
+                    arena_format(owner, "%s=%s", bound->test->tunes.items[i].name,
+                                 bound->parameters[i].text));
+        text_add_format(key, "%s %s\n", next->kernel->name, defines->items[i]);
+    }
     for (size_t i = 0; i < bound->test->defines.count; i++) {
         const macro *each = &bound->macros[i];
         expr_number number;
@@ -61,7 +68,9 @@ static bool build_variant(launcher *self, const planned *next, built *made, caus
                              .accumulate = next->tensors.problem.accumulate,
                              .device = self->on->handle,
                              .facts = &self->on->facts,
-                             .queue = self->on->device->queue};
+                             .queue = self->on->device->queue,
+                             .parameters = made->parameters};
+    parameters_for_kernel(self->bound, kernel, made->parameters);
     return !kernel->build || hook_check(problem.host, kernel->build(&problem, &made->state), why) ||
            FAIL_IN(why, "%s: building the variant %s", next->kernel->entry->from->path,
                    kernel->variant);
@@ -119,32 +128,48 @@ __attribute__((noinline)) static void soil_stack(unsigned char canary) {
     __asm__ volatile("" : : "r"(below) : "memory");
 }
 
-static bool launch_call(launcher *self, const planned *next, opvet_observation *seen, cause *why) {
-    const call *parsed = &self->bound->call;
+/* A call, with all that it points to. */
+typedef struct bound_call {
+    opvet_call call;
     opvet_argument arguments[CALL_MAX_ARGUMENTS];
     opvet_tensor views[CALL_MAX_ARGUMENTS];
     int64_t strides[CALL_MAX_ARGUMENTS][OPVET_MAX_RANK];
-    if (!instance_bind_call(self->bound, &next->tensors, arguments, why)) return false;
+} bound_call;
+
+static bool bind_call(const subject *bound, const planned *next, bound_call *made, cause *why) {
+    const call *parsed = &bound->call;
+    if (!instance_bind_call(bound, &next->tensors, made->arguments, why)) return false;
     const opvet_tensor *returned =
         parsed->result < 0 ? NULL : &next->tensors.placed[parsed->result];
-    for (size_t i = 0; returned && !self->bound->op->infer && i < parsed->argument_count; i++) {
-        if (arguments[i].kind != OPVET_ARGUMENT_ELEMENT) continue;
-        views[i] = opvet_broadcast(arguments[i].tensor, returned, strides[i]);
-        arguments[i].tensor = &views[i];
+    for (size_t i = 0; returned && !bound->op->infer && i < parsed->argument_count; i++) {
+        opvet_argument *argument = &made->arguments[i];
+        if (argument->kind != OPVET_ARGUMENT_ELEMENT) continue;
+        made->views[i] = opvet_broadcast(argument->tensor, returned, made->strides[i]);
+        argument->tensor = &made->views[i];
     }
-    opvet_call made = {arguments, parsed->argument_count, returned};
-    if (!geometry_evaluate(self->bound, &next->tensors, &made, why)) return false;
-    if (geometry_is_empty(&made)) return true;
-    made.is_reordered = self->reorders;
-    soil_stack(self->on->canary);
+    made->call = (opvet_call){made->arguments, parsed->argument_count, returned};
+    return geometry_evaluate(bound, &next->tensors, &made->call, why);
+}
+
+static bool launch_call(launcher *self, const planned *const *batch, opvet_observation *seen,
+                        cause *why) {
+    bound_call made[MOST_REPEATS];
+    const opvet_call *calls[MOST_REPEATS];
+    for (size_t i = 0; i == 0 || i < seen->repeats; i++) {
+        if (!bind_call(self->bound, batch[i], &made[i], why)) return false;
+        made[i].call.is_reordered = self->reorders;
+        calls[i] = &made[i].call;
+    }
+    if (geometry_is_empty(calls[0])) return true;
+    if (!seen->repeats) soil_stack(self->on->canary);
+    seen->calls = calls;
     opvet_status called =
-        self->on->device->call(self->on->handle, self->current.state, &made, seen);
+        self->on->device->call(self->on->handle, self->current.state, calls[0], seen);
+    seen->calls = NULL;
     return hook_check(self->bound->host, called, why) || test_blame(self->bound->test, "call", why);
 }
 
-static bool launch_variant(launcher *self, const planned *next, opvet_observation *seen,
-                           cause *why) {
-    const opvet_kernel *kernel = &next->kernel->entry->kernel;
+static opvet_problem problem_of(const launcher *self, const planned *next) {
     opvet_problem problem = next->tensors.problem;
     problem.inputs = next->tensors.placed;
     problem.outputs = next->tensors.placed + problem.input_count;
@@ -152,12 +177,26 @@ static bool launch_variant(launcher *self, const planned *next, opvet_observatio
     problem.device = self->on->handle;
     problem.facts = &self->on->facts;
     problem.queue = self->on->device->queue;
-    soil_stack(self->on->canary);
+    problem.parameters = self->current.parameters;
+    return problem;
+}
+
+static bool launch_variant(launcher *self, const planned *const *batch, opvet_observation *seen,
+                           cause *why) {
+    const kernel_entry *entry = batch[0]->kernel->entry;
+    opvet_problem made[MOST_REPEATS];
+    const opvet_problem *problems[MOST_REPEATS];
+    for (size_t i = 0; i == 0 || i < seen->repeats; i++) {
+        made[i] = problem_of(self, batch[i]);
+        problems[i] = &made[i];
+    }
+    if (!seen->repeats) soil_stack(self->on->canary);
+    seen->problems = problems;
     opvet_status launched =
-        self->on->device->launch(self->on->handle, kernel->launch, &problem, seen);
-    return hook_check(problem.host, launched, why) ||
-           FAIL_IN(why, "%s: launching the variant %s", next->kernel->entry->from->path,
-                   kernel->variant);
+        self->on->device->launch(self->on->handle, entry->kernel.launch, made, seen);
+    seen->problems = NULL;
+    return hook_check(self->bound->host, launched, why) ||
+           FAIL_IN(why, "%s: launching the variant %s", entry->from->path, entry->kernel.variant);
 }
 
 static bool blame_state(const char *who, fp_state before, fp_state after, fault *kind,
@@ -169,7 +208,10 @@ static bool blame_state(const char *who, fp_state before, fp_state after, fault 
     return true;
 }
 
-bool launcher_run(launcher *self, const planned *next, fault *kind, text *offence, cause *why) {
+/* `seconds` is NULL for a launch that is not timed. */
+static bool run_batch(launcher *self, const planned *const *batch, size_t count, double *seconds,
+                      fault *kind, text *offence, cause *why) {
+    const planned *next = batch[0];
     const built *kernel = &self->current;
     board *shared = self->on->shared;
     opvet_observation seen;
@@ -177,10 +219,11 @@ bool launcher_run(launcher *self, const planned *next, fault *kind, text *offenc
     seen.detail[0] = '\0';
     seen.is_fatal = false;
     seen.seconds = 0;
+    seen.repeats = seconds && self->on->device->repeats ? count : 0;
     double limit = launcher_time_limit(self->bound, next);
     fp_state before = fp_state_read();
     double start = watch_enter(shared, PHASE_LAUNCHING, limit);
-    bool ok = (next->kernel->entry ? launch_variant : launch_call)(self, next, &seen, why);
+    bool ok = (next->kernel->entry ? launch_variant : launch_call)(self, batch, &seen, why);
     fp_state after = fp_state_read();
     if (after != before) fp_state_write(before);
     watch_end_forks();
@@ -188,6 +231,8 @@ bool launcher_run(launcher *self, const planned *next, fault *kind, text *offenc
     double taken =
         watch_enter(shared, PHASE_JUDGING, watch_patience(next->tensors.elements)) - start;
     if (!ok) return false;
+    if (seen.seconds > 0) taken = seen.seconds / (double)count;
+    if (seconds) *seconds = taken;
 
     if (self->services->task_changed_state) {
         self->services->task_changed_state = false;
@@ -202,10 +247,18 @@ bool launcher_run(launcher *self, const planned *next, fault *kind, text *offenc
         blame_state("loading the kernel ", kernel->state_before, kernel->state_after, kind,
                     offence))
         return true;
-    if (seen.seconds > 0) taken = seen.seconds;
     if (taken > limit && !self->bound->test->run.wrapper.count) {
         *kind = FAULT_TIMEOUT;
         text_add_format(offence, "the launch took %.3g s, and the limit is %g s", taken, limit);
     }
     return true;
+}
+
+bool launcher_run(launcher *self, const planned *next, fault *kind, text *offence, cause *why) {
+    return run_batch(self, &next, 1, NULL, kind, offence, why);
+}
+
+bool launcher_time(launcher *self, const planned *const *batch, size_t count, double *seconds,
+                   fault *kind, text *offence, cause *why) {
+    return run_batch(self, batch, count, seconds, kind, offence, why);
 }

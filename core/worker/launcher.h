@@ -4,10 +4,13 @@
 #include "registry/host.h"
 #include "worker/stage.h"
 
+enum { MOST_REPEATS = 8 };
+
 typedef struct built {
-    const char *key;                    /* the variant's name, or the values of a call's macros */
-    void *state;                        /* the plugin's, or the device's function */
-    fp_state state_before, state_after; /* loading it */
+    const char *key;                          /* the variant's name, and the values of its macros */
+    void *state;                              /* the plugin's, or the device's function */
+    fp_state state_before, state_after;       /* loading it */
+    int64_t parameters[OPVET_MAX_PARAMETERS]; /* of a plugin's kernel */
 } built;
 
 /* Starts as {owner, services, on, bound}. */
@@ -31,3 +34,8 @@ double launcher_time_limit(const subject *bound, const planned *next);
 /* Runs the current kernel on the placed case. If it broke a rule of calling, appends to `offence`
  * and sets `kind`. */
 bool launcher_run(launcher *self, const planned *next, fault *kind, text *offence, cause *why);
+
+/* The same, timed, on each of `count` placings of one case, back to back. `count` is 1 unless the
+ * device repeats. `seconds` is for one launch. */
+bool launcher_time(launcher *self, const planned *const *batch, size_t count, double *seconds,
+                   fault *kind, text *offence, cause *why);

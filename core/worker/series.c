@@ -122,6 +122,7 @@ void series_run_one(series *self, const char *encoded, const char *dump) {
 }
 
 void series_free(series *self) {
+    stopwatch_free(&self->clock);
     text_free(&self->at.message);
     text_free(&self->at.worst);
     text_free(&self->encoded);

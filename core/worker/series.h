@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plan/survey.h"
-#include "worker/trial.h"
+#include "worker/stopwatch.h"
 
 /* Starts as {0}. It points into itself. */
 typedef struct series {
@@ -13,6 +13,7 @@ typedef struct series {
     plan cases;
     launcher kernel;
     bench at;
+    stopwatch clock;
     text encoded, record;
 } series;
 

@@ -46,8 +46,17 @@ size_t stage_held(const stage *self) {
     return bytes;
 }
 
+stage stage_beside(const stage *self) {
+    stage made = *self;
+    memset(made.inputs, 0, sizeof made.inputs);
+    memset(made.others, 0, sizeof made.others);
+    return made;
+}
+
+void stage_release(stage *self) { release_over(self, 0); }
+
 void stage_close(stage *self) {
-    release_over(self, 0);
+    stage_release(self);
     if (self->device && self->device->close) self->device->close(self->handle);
     self->device = NULL;
     text_free(&self->identity);
@@ -108,7 +117,7 @@ static size_t shift_of(const stage *self, int32_t i) {
     bool is_offset = item->layout.kind == LAYOUT_OFFSET && item->layout.which == i;
     size_t alignment = alignment_of(self, i);
     size_t lead = (self->facts.margin + 2 * alignment - 1) & ~(2 * alignment - 1);
-    return lead + (is_offset ? alignment * (1 + 2 * (item->seed % 4)) : 0);
+    return lead + (is_offset ? alignment * (1 + 2 * (item->seed % 4)) : self->skew);
 }
 
 static size_t bytes_needed(const stage *self, int32_t i) {
@@ -169,7 +178,7 @@ bool stage_place(stage *self, const subject *bound, planned *current, side flush
     self->bound = bound;
     self->current = current;
     /* What an earlier case needed must not add to this one's peak. */
-    for (int32_t i = 0; i < bound->tensor_count; i++) {
+    for (int32_t i = 0; !self->keeps_slots && i < bound->tensor_count; i++) {
         size_t needed = bytes_needed(self, i);
         if (needed > size_max(slot_of(self, i)->memory.bytes, 4 * (size_t)LARGE_MEMORY))
             release_over(self, LARGE_MEMORY);

@@ -25,6 +25,8 @@ typedef struct stage {
     int32_t index;
     opvet_device_facts facts;
     slot inputs[OPVET_MAX_INPUTS], others[MAX_TENSORS - OPVET_MAX_INPUTS];
+    size_t skew;      /* of every tensor, from the start of its memory */
+    bool keeps_slots; /* those that are large enough, with their contents, when another must grow */
 
     /* Of the case that is placed. */
     const subject *bound;
@@ -39,6 +41,10 @@ typedef enum poison { POISON_NAN, POISON_JUNK } poison;
 /* Opens the subject's device, unless it is open already. */
 bool stage_open(stage *self, const subject *bound, cause *why);
 void stage_close(stage *self);
+
+/* A stage with memory of its own on the same open device. It is released, and not closed. */
+stage stage_beside(const stage *self);
+void stage_release(stage *self);
 
 /* The bytes that it holds. */
 size_t stage_held(const stage *self);

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "judge/reference.h"
@@ -53,12 +52,6 @@ bool tensor_files_dump_actual(const char *folder, const subject *bound, const in
                      tensors->problem.outputs, bound->output_count, why);
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool check_files(const subject *bound, const char **outputs, cause *why) {
     const members *named = &bound->test->run.outputs;
     for (int32_t i = 0; i < bound->input_count; i++)
@@ -72,7 +65,7 @@ static bool check_files(const subject *bound, const char **outputs, cause *why) 
             return false;
         outputs[at] = named->items[i].text;
         for (int32_t input = 0; input < bound->input_count; input++)
-            if (is_same_file(outputs[at], bound->sources[input].file))
+            if (file_is_same(outputs[at], bound->sources[input].file))
                 return FAIL(why, "%s is an input too, and would be lost", outputs[at]);
     }
     return named->count || FAIL(why, "say where the result goes: --output %s=FILE.npy",

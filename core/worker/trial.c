@@ -61,11 +61,15 @@ static bool load(trial *self, side flush, const char *pattern_name, uint64_t see
                                                            at->on->threads, self->why)));
 }
 
+static void note_poison(trial *self, const stage *on, poison kind) {
+    for (int32_t i = 0; i < on->bound->output_count; i++)
+        self->matter.is_poisoned[i] =
+            stage_poison_of(on, on->bound->input_count + i, kind, &self->matter.poison[i]);
+}
+
 static bool launch(trial *self, poison kind) {
     bench *at = self->at;
-    for (int32_t i = 0; i < at->bound->output_count; i++)
-        self->matter.is_poisoned[i] =
-            stage_poison_of(at->on, at->bound->input_count + i, kind, &self->matter.poison[i]);
+    note_poison(self, at->on, kind);
     fault offence = FAULT_CRASH, trespass = FAULT_CRASH;
     text trespass_found = {0};
     bool goes_on =
@@ -232,6 +236,13 @@ static void run_launches(trial *self) {
     if (repeat(self) && is_varied && relaunch_with_new_data(self, base)) relaunch_reordered(self);
 }
 
+static void set_rules(trial *self) {
+    const subject *bound = self->at->bound;
+    for (int32_t i = 0; i < bound->output_count; i++)
+        self->matter.rules[i] = rule_for(bound->test, bound->op,
+                                         self->matter.problem->outputs[i].dtype, bound->compute);
+}
+
 bool trial_run(bench *at, planned *next, result *outcome, cause *why) {
     const subject *bound = at->bound;
     *outcome = (result){STATUS_PASS};
@@ -240,12 +251,22 @@ bool trial_run(bench *at, planned *next, result *outcome, cause *why) {
     if (!launcher_prepare(at->kernel, next, why)) return false;
     trial self = {at, next, outcome, {bound->op, &next->tensors.problem}, .why = why};
     self.matter.finds_worst = bound->test->level == LEVEL_EXHAUSTIVE;
-    for (int32_t i = 0; i < bound->output_count; i++)
-        self.matter.rules[i] = rule_for(bound->test, bound->op,
-                                        next->tensors.problem.outputs[i].dtype, bound->compute);
+    set_rules(&self);
     run_launches(&self);
     text_free(&self.found);
     outcome->message = at->message.length ? at->message.data : NULL;
     outcome->worst = at->worst.length ? at->worst.data : NULL;
+    return !self.has_erred;
+}
+
+bool trial_hear(bench *at, stage *on, const opvet_operator *op, const char *occasion,
+                result *outcome, cause *why) {
+    trial self = {at,       on->current, outcome, {op, &on->current->tensors.problem},
+                  occasion, .why = why};
+    set_rules(&self);
+    note_poison(&self, on, POISON_NAN);
+    if (hear(&self)) accuse_of_values(&self);
+    text_free(&self.found);
+    if (outcome->status != STATUS_PASS) outcome->message = at->message.data;
     return !self.has_erred;
 }

@@ -16,3 +16,8 @@ typedef struct bench {
 
 /* Fills in all of the result but the case's text. Fails if the harness or a plugin does. */
 bool trial_run(bench *at, planned *next, result *outcome, cause *why);
+
+/* Judges the outputs of a launch over POISON_NAN that was made elsewhere, on the case that `on` has
+ * placed, by the reference of `op`. `occasion` may be NULL. */
+bool trial_hear(bench *at, stage *on, const opvet_operator *op, const char *occasion,
+                result *outcome, cause *why);

@@ -9,6 +9,7 @@
 #include "worker/describe.h"
 #include "worker/series.h"
 #include "worker/tensor_files.h"
+#include "worker/timing_requests.h"
 #include "worker/watch.h"
 
 static const double LOAD_SECONDS = 20;
@@ -236,6 +237,11 @@ static bool run_one(worker *self) {
     return true;
 }
 
+static bool time_open_test(worker *self, request_kind kind) {
+    pool_set_width(self->on.threads, self->jobs);
+    return timing_requests_serve(&self->open, kind, &self->request, &self->reply, &self->why);
+}
+
 static bool serve(worker *self, request_kind kind) {
     static request_handler *const handlers[] = {
         [REQUEST_LIST] = list,   [REQUEST_DESCRIBE] = describe, [REQUEST_REFERENCE] = reference,
@@ -244,8 +250,9 @@ static bool serve(worker *self, request_kind kind) {
     arena scratch = {0};
     strings warnings = {0};
     bool discovers = kind == REQUEST_DISCOVER;
-    bool ok = load_plugins(self, &scratch, discovers ? &warnings : NULL) &&
-              (discovers || handlers[kind](self));
+    bool ok =
+        load_plugins(self, &scratch, discovers ? &warnings : NULL) &&
+        (discovers || (kind >= REQUEST_SPACE ? time_open_test(self, kind) : handlers[kind](self)));
     if (discovers) discover(self, &scratch, &warnings);
     arena_free(&scratch);
     return ok;
@@ -278,6 +285,7 @@ int worker_main(void) {
         watch_enter(shared, PHASE_IDLE, 0);
         if (!wire_send(WORKER_SOCKET, &self->reply)) break;
     }
+    stopwatch_free(&self->open.clock);
     stage_close(&self->on);
     fflush(stdout);
     return 0;

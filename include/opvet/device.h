@@ -89,8 +89,20 @@ typedef struct opvet_observation {
     char detail[256];
     bool is_fatal;  /* the fault left the device unusable: the host calls no further hook, and
                        goes on in a new worker. The hook still returns OPVET_OK */
-    double seconds; /* that the launch took by the device's own events */
+    double seconds; /* that the launch took by the device's own events; left 0, the host times it */
+
+    /* From the host, when it times a kernel on a device that `repeats`; else 0. The device makes so
+     * many launches back to back, and `seconds` is for them all. Each has tensors of its own, in
+     * `problems` for `launch` and in `calls` for `call`; the first is the hook's own argument. */
+    size_t repeats;
+    const opvet_problem *const *problems;
+    const opvet_call *const *calls;
 } opvet_observation;
+
+/* The most that a device can do, as measured. Zero is unknown. */
+typedef struct opvet_roofline {
+    double bytes_per_second, flops_per_second;
+} opvet_roofline;
 
 /* Device code of a plugin's own. Lists end with NULL. */
 typedef struct opvet_code {
@@ -169,6 +181,17 @@ typedef struct opvet_device {
     opvet_status (*build)(void *device, const opvet_program *program, void **function);
     opvet_status (*call)(void *device, void *function, const opvet_call *call,
                          opvet_observation *seen);
+
+    /* Optional, for timing. */
+    bool repeats; /* it heeds the `repeats` of an observation */
+
+    /* Leaves nothing of these in any cache, and waits. The list ends with NULL. */
+    opvet_status (*evict)(void *device, const opvet_memory *const *memories);
+
+    /* Measures how fast it can read and write as many bytes as `work` does, from warm or from cold
+     * caches, and how fast it can multiply and add for tensors of `dtype`. */
+    opvet_status (*roofline)(void *device, const opvet_counts *work, opvet_dtype dtype,
+                             bool is_cold, opvet_roofline *limits);
 } opvet_device;
 
 #endif

@@ -13,6 +13,7 @@ enum {
     OPVET_MAX_ATTRIBUTES = 12,
     OPVET_MAX_PATTERNS = 8,
     OPVET_MAX_DTYPES = 24,
+    OPVET_MAX_PARAMETERS = 16,
 };
 
 /* A floating-point format that a kernel works in. */
@@ -39,6 +40,7 @@ typedef struct opvet_problem {
     void *device;                        /* for a kernel: from its device's `open` */
     const opvet_device_facts *facts;     /* for a kernel: of its device */
     const opvet_queue *queue;            /* for a kernel: how to run code there; NULL on the host */
+    const int64_t *parameters;           /* for a kernel: the values of those that it declares */
 } opvet_problem;
 
 typedef enum opvet_distribution_kind {
@@ -170,6 +172,18 @@ enum {
     OPVET_SUPPORTS_STRIDES = 4,
 };
 
+/* The work that a case needs, however a kernel goes about it. */
+typedef struct opvet_counts {
+    double read, written; /* bytes */
+    double flops;
+} opvet_counts;
+
+/* An integer that a kernel leaves to `opvet tune`. No value may change what is right. */
+typedef struct opvet_parameter {
+    const char *name;
+    const char *values; /* the candidates, the default first: "64, 16, 256" */
+} opvet_parameter;
+
 /* Runs a kernel, on the worker's main thread. Its tensors are in the device's memory. */
 typedef opvet_status opvet_launch(const opvet_problem *problem);
 
@@ -212,6 +226,18 @@ typedef struct opvet_operator {
     /* The operator's own kernel, for a device that runs host code. */
     opvet_launch *launch;
     uint32_t supports;
+    opvet_parameter parameters[OPVET_MAX_PARAMETERS]; /* of `launch` */
+
+    /* For timing. Operations for each element of the largest tensor; a function such as exp is one.
+     */
+    double flops;
+
+    /* Adjusts the counts, which start from `flops` and from the size of every input and output. */
+    void (*count)(const opvet_problem *problem, opvet_counts *counts);
+
+    /* The sizes to time a test at if it names none, smallest first, then NULL. Each lists shapes,
+     * of which the test gets the first that it takes: "64x64, 4096". Default: the core's. */
+    const char *const *timed_shapes;
 } opvet_operator;
 
 /* A further kernel, for an operator of this plugin or of another. */
@@ -227,6 +253,7 @@ typedef struct opvet_kernel {
     /* Called once for a dtype, before any launch; the problem has no tensors. */
     opvet_status (*build)(const opvet_problem *problem, void **state);
     opvet_launch *launch;
+    opvet_parameter parameters[OPVET_MAX_PARAMETERS]; /* `build` is called for each set of values */
 } opvet_kernel;
 
 #endif

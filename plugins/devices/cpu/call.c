@@ -6,7 +6,7 @@
 #include "cpu.h"
 #include "registers.h"
 
-enum { BLOCK = 256 };
+enum { BLOCK = 256, MOST_DIRECT_REPEATS = 16 };
 
 typedef struct cpu_signature {
     call_signature types;
@@ -72,16 +72,74 @@ static void call_for_each_element(const cpu_device *cpu, cpu_function *kernel,
     }
 }
 
+static void call_guarded(const cpu_device *cpu, cpu_function *kernel, const opvet_call *call) {
+    if (call->result)
+        call_for_each_element(cpu, kernel, call);
+    else
+        call_once(cpu->signature, kernel, call, 0);
+}
+
+/* Arguments that all travel in registers. Integers and floats fill their own sets, each in order,
+ * so one type of function stands for every such mix, and takes a tenth of libffi's time. */
+typedef struct register_file {
+    uint64_t integers[6];
+    double reals[4];
+} register_file;
+
+typedef void register_function(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double,
+                               double, double, double);
+
+static bool fill_registers(const opvet_call *call, register_file *file) {
+#if !defined(__x86_64__) && !defined(__aarch64__)
+    return false;
+#endif
+    size_t integers = 0, reals = 0;
+    for (size_t i = 0; i < call->argument_count; i++) {
+        const opvet_argument *argument = &call->arguments[i];
+        bool is_value = argument->kind == OPVET_ARGUMENT_VALUE;
+        if (is_value && opvet_dtype_size(argument->dtype) < sizeof(int)) return false;
+        if (is_value && opvet_dtype_is_float(argument->dtype)) {
+            if (reals == sizeof file->reals / sizeof *file->reals) return false;
+            memcpy(&file->reals[reals++], &argument->bits, sizeof argument->bits);
+        } else {
+            if (integers == sizeof file->integers / sizeof *file->integers) return false;
+            file->integers[integers++] = argument_word(argument);
+        }
+    }
+    return !call->result;
+}
+
+/* The registers were checked on a launch that was not timed. */
+__attribute__((no_sanitize("undefined"))) static void
+time_calls(cpu_device *cpu, cpu_function *kernel, opvet_observation *seen) {
+    register_file files[MOST_DIRECT_REPEATS] = {0};
+    bool is_direct = seen->repeats <= MOST_DIRECT_REPEATS;
+    for (size_t i = 0; is_direct && i < seen->repeats; i++)
+        is_direct = fill_registers(seen->calls[i], &files[i]);
+    int64_t start = cpu_now();
+    for (size_t i = 0; i < seen->repeats; i++) {
+        if (!is_direct) {
+            call_guarded(cpu, kernel, seen->calls[i]);
+            continue;
+        }
+        const uint64_t *words = files[i].integers;
+        const double *reals = files[i].reals;
+        ((register_function *)kernel)(words[0], words[1], words[2], words[3], words[4], words[5],
+                                      reals[0], reals[1], reals[2], reals[3]);
+    }
+    seen->seconds = cpu_seconds_since(cpu, start);
+}
+
 opvet_status cpu_call(void *device, void *function, const opvet_call *call,
                       opvet_observation *seen) {
     cpu_device *cpu = device;
     if (!cpu->signature) cpu->signature = calloc(1, sizeof *cpu->signature);
     if (!cpu->signature) return cpu->host->fail(cpu->host, "out of memory");
     if (signature_prepare(cpu->host, &cpu->signature->types, call) != OPVET_OK) return OPVET_FAILED;
-    if (call->result)
-        call_for_each_element(cpu, (cpu_function *)function, call);
+    if (seen->repeats)
+        time_calls(cpu, (cpu_function *)function, seen);
     else
-        call_once(cpu->signature, (cpu_function *)function, call, 0);
+        call_guarded(cpu, (cpu_function *)function, call);
     registers_report(seen);
     return OPVET_OK;
 }

@@ -55,9 +55,18 @@ static opvet_status cpu_build(void *device, const opvet_program *program, void *
     return c_code_build(((const cpu_device *)device)->host, program, function);
 }
 
+static opvet_status time_launches(cpu_device *cpu, opvet_launch *kernel, opvet_observation *seen) {
+    opvet_status status = OPVET_OK;
+    int64_t start = cpu_now();
+    for (size_t i = 0; i < seen->repeats && status == OPVET_OK; i++)
+        status = kernel(seen->problems[i]);
+    seen->seconds = cpu_seconds_since(cpu, start);
+    return status;
+}
+
 static opvet_status cpu_launch(void *device, opvet_launch *kernel, const opvet_problem *problem,
                                opvet_observation *seen) {
-    (void)device;
+    if (seen->repeats) return time_launches(device, kernel, seen);
     opvet_status status = ((opvet_launch *)registers_guard((cpu_function *)kernel))(problem);
     registers_report(seen);
     return status;
@@ -76,6 +85,9 @@ static const opvet_device cpu = {
     .launch = cpu_launch,
     .build = cpu_build,
     .call = cpu_call,
+    .repeats = true,
+    .evict = cpu_evict,
+    .roofline = cpu_roofline,
 };
 
 static const opvet_device *const devices[] = {&cpu, NULL};

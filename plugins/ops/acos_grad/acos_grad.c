@@ -33,7 +33,7 @@ static opvet_f64v kernel_f64(opvet_f64v x, opvet_f64v dy) {
 }
 
 OPVET_BINARY_OP(acos_grad, reference, kernel_f32, kernel_f64, .summary = "-dy / sqrt(1 - x^2)",
-                .bound = "u |dx| (8 + 2 x^2 / |1 - x^2|)", .traits = OPVET_SAME_SHAPES,
+                .flops = 4, .bound = "u |dx| (8 + 2 x^2 / |1 - x^2|)", .traits = OPVET_SAME_SHAPES,
                 .dtypes = {OPVET_FLOATS},
                 .inputs = {{.name = "x", .values = {{OPVET_NORMAL, 0, 0.1}, .low = -1, .high = 1}},
                            {.name = "dy", .values = {{OPVET_NORMAL, 0, 0.1}}}},

@@ -146,6 +146,10 @@ static opvet_status launch(const opvet_problem *problem) {
     return OPVET_OK;
 }
 
+static void count_work(const opvet_problem *problem, opvet_counts *counts) {
+    counts->read = (double)(half_size(problem->inputs) * opvet_dtype_size(problem->dtype));
+}
+
 static const opvet_operator discontinous_mov = {
     .name = "discontinous_mov",
     .summary = "every second slice of axis 0, from the first, twice over, reshaped to out_shape",
@@ -163,6 +167,7 @@ static const opvet_operator discontinous_mov = {
     .prepare = prepare,
     .ref = ref,
     .launch = launch,
+    .count = count_work,
 };
 
 OPVET_OPERATORS(&discontinous_mov);

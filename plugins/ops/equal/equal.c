@@ -72,6 +72,7 @@ static opvet_status launch(const opvet_problem *problem) {
 static const opvet_operator equal = {
     .name = "equal",
     .summary = "a == b, broadcast, as bool",
+    .flops = 1,
     .bound = "exact",
     .traits = OPVET_EXACT,
     .dtypes = {OPVET_FLOATS, OPVET_INT8, OPVET_UINT8, OPVET_INT32},

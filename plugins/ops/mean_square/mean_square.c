@@ -57,6 +57,7 @@ static opvet_status launch(const opvet_problem *problem) {
 static const opvet_operator mean_square = {
     .name = "mean_square",
     .summary = "the mean of x^2 over axis",
+    .flops = 2,
     .bound = "(4 u + n v) y, with n = min(length of the sum, 65536, 1 / (16 v))",
     .traits = OPVET_SUMS,
     .dtypes = {OPVET_FLOATS},

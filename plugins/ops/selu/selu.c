@@ -121,6 +121,7 @@ static opvet_status launch(const opvet_problem *problem) {
 static const opvet_operator selu = {
     .name = "selu",
     .summary = "1.0507009873554805 x above zero, else 1.7580993408473768 (exp(x) - 1)",
+    .flops = 4,
     .bound = "4 u y above zero, else 14 u; integers are exact",
     .dtypes = {OPVET_FLOATS, OPVET_INT8, OPVET_INT32},
     .inputs = {{.name = "x", .values = {{OPVET_UNIFORM, -1, 1}}}},

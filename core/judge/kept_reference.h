@@ -1,0 +1,23 @@
+/* A reference's tiles, kept so that many kernels can be judged on the same inputs. */
+#pragma once
+
+#include <opvet/operator.h>
+
+#include "base/machine.h"
+#include "base/pool.h"
+#include "base/text.h"
+
+/* Starts as {0}. */
+typedef struct kept_reference {
+    bool is_made;
+    opvet_operator op; /* whose `ref` emits them again, given this as the problem's `state` */
+    text tiles;
+    pages values[OPVET_MAX_OUTPUTS], errors[OPVET_MAX_OUTPUTS];
+} kept_reference;
+
+/* An operator's `compare` needs the state of its `prepare`, which is not kept. */
+static inline bool kept_reference_suits(const opvet_operator *op) { return !op->compare; }
+
+bool kept_reference_make(kept_reference *self, const opvet_operator *op,
+                         const opvet_problem *problem, pool *threads, cause *why);
+void kept_reference_free(kept_reference *self);
