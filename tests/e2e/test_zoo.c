@@ -1,13 +1,9 @@
-/* The zoo's right kernels pass, and each wrong one fails with the fault that its source has.
- * ZOO_SEED=N in the environment picks other inputs. */
-#include "base/memory.h"
-#include "support/program.h"
+/* The zoo of the five AKG operators. */
+#include "support/zoo.h"
 
 enum { RIGHT_KERNELS = 20 };
 
-static const struct {
-    const char *test, *fault;
-} WRONG[] = {
+static const zoo_fault WRONG[] = {
     {"acos_grad_series", "mismatch"},
     {"acos_grad_estimated_rsqrt", "mismatch"},
     {"acos_grad_no_domain", "mismatch"},
@@ -47,38 +43,26 @@ static const struct {
     {"selu_double_with_float_constant", "mismatch"},
 };
 
-/* The paths are relative, so that a replay from elsewhere has something to get wrong. */
-static outcome run_zoo(const char *flags) {
+static void need_x86(void) {
 #ifndef __x86_64__
     print_message("the zoo needs gcc on x86-64\n");
     skip();
 #endif
-    const char *seed = getenv("ZOO_SEED");
-    assert_int_equal(symlink(SOURCE_DIR "/tests/zoo/akg", "zoo"), 0);
-    return shell("CC=gcc opvet run zoo/*.ini --json results.jsonl --seed %lu %s",
-                 seed ? strtoul(seed, NULL, 10) : 1, flags);
 }
 
 TEST(no_right_kernel_is_accused) {
-    outcome ran = run_zoo("--test 'right_*'");
-    assert_status(ran, 0);
-    assert_int_equal(count_lines(ran, "type=test verdict=pass"), RIGHT_KERNELS);
+    need_x86();
+    assert_zoo_passes("akg", RIGHT_KERNELS);
 }
 
 TEST(each_wrong_kernel_fails_with_its_fault_and_so_does_its_replay) {
-    outcome ran = run_zoo("--exclude 'right_*'");
-    assert_status(ran, 1);
-    assert_int_equal(count_lines(ran, "type=test"), COUNT_OF(WRONG));
-    for (size_t i = 0; i < COUNT_OF(WRONG); i++) {
-        const json_t *failure = last_line(ran, formatted("type=case test=wrong_%s", WRONG[i].test));
-        assert_string_equal(formatted("%s: %s", WRONG[i].test, field(failure, "fault")),
-                            formatted("%s: %s", WRONG[i].test, WRONG[i].fault));
-        assert_replays(failure);
-    }
+    need_x86();
+    assert_zoo_fails("akg", WRONG, COUNT_OF(WRONG));
 }
 
 TEST(a_failure_at_a_large_shape_is_shrunk) {
-    outcome ran = run_zoo("--test wrong_selu_short_cleanup --shape 100029");
+    need_x86();
+    outcome ran = zoo_run("akg", "--test wrong_selu_short_cleanup --shape 100029");
     assert_status(ran, 1);
     assert_contains(ran.out, "(shrunk from 100029)");
     const json_t *least = last_line(ran, "type=case");
