@@ -1,5 +1,6 @@
 #include "data/supply.h"
 
+#include <opvet/kit/block.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -69,9 +70,11 @@ static void fill_range(void *context, size_t index, size_t thread) {
                      (char *)tensor->data + first * size);
         return;
     }
-    for (; first < end; first += OPVET_BLOCK)
+    for (; first < end; first += OPVET_BLOCK) {
+        opvet_prefetch(tensor, first + OPVET_BLOCK, OPVET_BLOCK);
         generate_block(whole, first, size_min(end - first, OPVET_BLOCK),
                        (char *)tensor->data + first * size);
+    }
 }
 
 static bool prepare_canvas(const supply *from, int32_t input, canvas *on, cause *why) {

@@ -1,6 +1,7 @@
 #include "judge/judge.h"
 
 #include <math.h>
+#include <opvet/kit/block.h>
 #include <string.h>
 
 #include "judge/reference.h"
@@ -98,6 +99,8 @@ static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) 
     limit.relative += tile.own_relative;
     limit.absolute += tile.own_absolute;
     array_verdict quick = self->array->compare(&limit, output->dtype, got, &tile, NULL, NULL);
+    /* The next results are then on their way from memory while the reference works. */
+    opvet_prefetch(output, tile.first + tile.count, tile.count);
     if (applies->is_tolerance && !into->rejects_zeros)
         try_zeros(self, &tile, &limit, output->dtype, into);
     bool is_worst = quick.max_ulp > into->max_ulp;

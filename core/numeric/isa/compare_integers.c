@@ -15,10 +15,19 @@ static bool is_right(const array_limit *limit, opvet_dtype dtype, int64_t got, i
     return allowed >= 1 && distance_between(dtype, got, exact) <= (uint64_t)allowed;
 }
 
+/* The usual case for bool, which needs no widened copy. */
+static bool are_same_bytes(const uint8_t *got, const int64_t *exact, size_t count) {
+    int64_t difference = 0;
+    for (size_t i = 0; i < count; i++) difference |= exact[i] ^ got[i];
+    return difference == 0;
+}
+
 array_verdict isa_compare_integers(const array_limit *limit, opvet_dtype dtype, const void *got,
                                    const opvet_tile *tile, bool *wrong, double *ulps) {
     _Alignas(VECTOR_BYTES) int64_t values[CHUNK];
     array_verdict verdict = {0};
+    if (dtype == OPVET_BOOL && !wrong && !ulps && are_same_bytes(got, tile->integers, tile->count))
+        return verdict;
     for (size_t done = 0; done < tile->count; done += CHUNK) {
         size_t count = size_min(tile->count - done, CHUNK);
         const int64_t *exact = tile->integers + done;
