@@ -1,5 +1,6 @@
 #include "driver/agenda.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "config/keys.h"
@@ -8,6 +9,7 @@ typedef struct drafter {
     runner *from;
     agenda *made;
     test_case only; /* from --case */
+    bool has_call;
     arena scratch;
     cause *why;
 } drafter;
@@ -74,6 +76,7 @@ static bool add_test(drafter *self, const declared *which) {
     test asked;
     if (!agenda_read_test(&from->given, which, &named, &self->scratch, &asked, self->why))
         return false;
+    self->has_call |= asked.call != NULL;
     if (from->given.run.only_case) return add_replay(self, which, &asked);
     if (!asked.ops.count) {
         cause_write(self->why, "the test '%s' has no `op`; `opvet list ops` shows them",
@@ -107,5 +110,7 @@ bool agenda_make(runner *from, agenda *made, cause *why) {
         ok = add_test(&self, &given->tests.items[i]);
         arena_free(&self.scratch);
     }
+    if (ok && given->run.sanitizers.count && !self.has_call)
+        fputs("opvet: warning: --sanitize does nothing here: no test has a `call`\n", stderr);
     return ok && (made->count || FAIL(why, "no test is left to run"));
 }

@@ -129,10 +129,6 @@ void terminal_tally(const title *under, const tally *sum, text *out) {
 void terminal_summary(const uint64_t titles[STATUS_COUNT], uint64_t cases, bool only_built,
                       text *out) {
     text_add(out, "\n");
-    if (!only_built) {
-        add_count(cases, "case", out);
-        text_add(out, " checked: ");
-    }
     text_add_unsigned(out, titles[STATUS_PASS]);
     text_add(out, only_built ? " built" : " passed");
     static const struct {
@@ -148,6 +144,11 @@ void terminal_summary(const uint64_t titles[STATUS_COUNT], uint64_t cases, bool 
         text_add(out, ", ");
         text_add_unsigned(out, count);
         text_add_format(out, " %s", others[i].words);
+    }
+    if (!only_built) {
+        text_add(out, " (");
+        add_count(cases, "case", out);
+        text_add(out, " checked)");
     }
     text_add(out, "\n");
 }

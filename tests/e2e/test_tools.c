@@ -66,6 +66,7 @@ TEST(a_sanitizers_finding_is_a_failure) {
     static const char *const rows[][2] = {{"overruns_heap", "heap-buffer-overflow"},
                                           {"overflows_int", "signed integer overflow"}};
     const char *flags = "--shape 1 --sanitize address,undefined";
+    assert_contains(RUN("selu %s", flags).err, "--sanitize does nothing");
     assert_status(RUN(UNRULY "%s", "plain", flags), 0);
     for (size_t i = 0; i < 2; i++) {
         outcome ran = RUN(UNRULY "%s", rows[i][0], flags);

@@ -15,16 +15,16 @@ static inline int scratch_enter(void **state) {
     return setenv("OPVET_CACHE", "cache", 1);
 }
 
-static inline int scratch_remove(const char *path, const struct stat *status, int kind,
-                                 struct FTW *place) {
-    (void)status, (void)kind, (void)place;
+static inline int scratch_remove(const char *path, const struct stat *details, int kind,
+                                 struct FTW *depth) {
+    (void)details, (void)kind, (void)depth;
     return remove(path);
 }
 
 static inline int scratch_leave(void **state) {
-    int status = chdir("/") || nftw(*state, scratch_remove, 16, FTW_DEPTH | FTW_PHYS);
+    int failed = chdir("/") || nftw(*state, scratch_remove, 16, FTW_DEPTH | FTW_PHYS);
     free(*state);
-    return status;
+    return failed;
 }
 
 #define scratch_test(name) cmocka_unit_test_setup_teardown(name, scratch_enter, scratch_leave)
