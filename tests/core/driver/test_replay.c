@@ -10,7 +10,7 @@ static const char *replay_for(const char *encoded, const char *const *words) {
     strings_add(&loaded.memory, &item.plugins, "/opt/my, own/sum.so");
     test asked = merged(0, item.chosen);
     text out = {0};
-    replay_write(&loaded, &item, &asked, encoded, &out);
+    replay_write("run", &loaded, &item, &asked, encoded, &out);
     const char *command = arena_copy(&loaded.memory, out.data);
     text_free(&out);
     return command;
