@@ -68,6 +68,17 @@ static bool open_section(parser *self) {
     return kind != SECTION_DEVICE || case_check_label("a device", trimmed, self->why);
 }
 
+/* Text pasted from a web page has no-break spaces where it seems to have spaces. */
+static void mend_spaces(char *line) {
+    char *kept = line;
+    for (; *line; line++) {
+        bool is_no_break = line[0] == '\xc2' && line[1] == '\xa0';
+        line += is_no_break;
+        *kept++ = (char)(is_no_break ? ' ' : *line);
+    }
+    *kept = '\0';
+}
+
 static char *next_line(char *buffer, int size, void *context) {
     parser *self = context;
     if (self->awaits_key && !self->failed) {
@@ -79,6 +90,7 @@ static char *next_line(char *buffer, int size, void *context) {
     self->rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
     *end = '\0';
     self->at.line++;
+    mend_spaces(line);
     while (isspace((unsigned char)*line)) line++;
     cut_comment(line);
     self->line = line;

@@ -19,6 +19,7 @@ static test only_test(const char *source) {
 TEST(files_as_people_type_them_mean_the_same) {
     static const char *const sources[] = {
         "[test t]\nop = selu\ndtype = float32, float16\nshape = 8x16, 3x5\n",
+        "[test\u00a0t]\n\u00a0op\u00a0= selu\ndtype = float32,\u00a0float16\nshape = 8x16, 3x5\n",
         "\xef\xbb\xbf[test t]\r\nop = selu\r\ndtype = float32, float16\r\nshape = 8x16, 3x5\r\n",
         "[test t]\rop = selu\rdtype = float32, float16\rshape = 8x16, 3x5",
         "  [ test   t ]\n  op = selu\n\t\tdtype=float32,float16\n     shape\t=\t8x16 , 3x5  ",
