@@ -107,7 +107,8 @@ static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) 
     if (is_worst) into->max_ulp = quick.max_ulp;
     if (quick.saw_nan) into->saw_nan = true;
     bool locates = is_worst && matter->finds_worst && tile.output == 0;
-    if (!quick.wrong && !locates && !matter->op->compare) return;
+    bool may_accuse = matter->op->compare && !(matter->op->traits & OPVET_FORGIVES);
+    if (!quick.wrong && !locates && !may_accuse) return;
 
     bool wrong[OPVET_BLOCK];
     double ulps[OPVET_BLOCK];

@@ -99,6 +99,8 @@ static bool conform_text(const opvet_attribute *attribute, const char *written, 
     case OPVET_ATTRIBUTE_INTEGER:
     case OPVET_ATTRIBUTE_AXIS: return is_integer || FAIL(why, "'%s' is not an integer", written);
     case OPVET_ATTRIBUTE_REAL:
+        if (kind == OPVET_VALUE_NONE && attribute->fallback && !strcmp(attribute->fallback, "none"))
+            return true;
         value->kind = OPVET_VALUE_REAL;
         return is_integer || kind == OPVET_VALUE_REAL || FAIL(why, "'%s' is not a number", written);
     case OPVET_ATTRIBUTE_BOOL:

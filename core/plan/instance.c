@@ -123,7 +123,8 @@ static bool are_alike(const subject *bound, const instance *shaped, int32_t a, i
 /* The first input's values must do for the other too. */
 static bool can_alias(const subject *bound, const instance *shaped, int32_t input) {
     const input_source *first = &bound->sources[0], *other = &bound->sources[input];
-    return !bound->op->infer && are_alike(bound, shaped, 0, input) && !source_is_given(other) &&
+    return !bound->op->infer && !(bound->op->traits & OPVET_UNLIKE_INPUTS) &&
+           are_alike(bound, shaped, 0, input) && !source_is_given(other) &&
            (!other->has_domain || (first->has_domain && !first->file && first->low >= other->low &&
                                    first->high <= other->high));
 }

@@ -20,6 +20,16 @@ typedef enum opvet_function {
     OPVET_TANH,
     OPVET_ERF,
     OPVET_ERFC,
+    OPVET_LOG1P,
+    OPVET_TAN,
+    OPVET_ASIN,
+    OPVET_ACOS,
+    OPVET_ATAN,
+    OPVET_SINH,
+    OPVET_COSH,
+    OPVET_ASINH,
+    OPVET_ACOSH,
+    OPVET_ATANH,
 } opvet_function;
 
 /* A compiler run whose product the host caches. All lists end with NULL. */

@@ -72,7 +72,7 @@ typedef struct opvet_operand {
 
 typedef enum opvet_attribute_type {
     OPVET_ATTRIBUTE_INTEGER,
-    OPVET_ATTRIBUTE_REAL,
+    OPVET_ATTRIBUTE_REAL, /* or none, if that is its default */
     OPVET_ATTRIBUTE_BOOL,
     OPVET_ATTRIBUTE_WORD,     /* one of `sweep` */
     OPVET_ATTRIBUTE_INTEGERS, /* one, a list, or none */
@@ -163,6 +163,8 @@ enum {
     OPVET_EXACT = 1,       /* it only moves, selects, compares or converts: results are bit-exact */
     OPVET_SAME_SHAPES = 2, /* without `infer`: inputs do not broadcast */
     OPVET_SUMS = 4,        /* it works along rows: they get row patterns, and stop at 2^17 + 1 */
+    OPVET_FORGIVES = 1 << 8,      /* `compare` only clears verdicts: right tiles skip it */
+    OPVET_UNLIKE_INPUTS = 1 << 9, /* one input's values won't do for another, as for a divisor */
 };
 
 /* What a kernel takes, beyond dense row-major tensors that don't overlap or broadcast. */

@@ -35,41 +35,59 @@ typedef struct routine {
     double ulps;
 } routine;
 
+/* The function, its name, SLEEF's suffix and ULPs, and libm's ULPs. */
+/* clang-format off */
+#define FUNCTIONS(row) \
+    row(OPVET_EXP, exp, u10, 1, 1) \
+    row(OPVET_EXPM1, expm1, u10, 1, 1) \
+    row(OPVET_LOG, log, u10, 1, 1) \
+    row(OPVET_SIN, sin, u10, 1, 1) \
+    row(OPVET_COS, cos, u10, 1, 1) \
+    row(OPVET_TANH, tanh, u10, 1, 3) \
+    row(OPVET_ERF, erf, u10, 1, 2) \
+    row(OPVET_ERFC, erfc, u15, 1.5, 6) \
+    row(OPVET_LOG1P, log1p, u10, 1, 1) \
+    row(OPVET_TAN, tan, u10, 1, 1) \
+    row(OPVET_ASIN, asin, u10, 1, 1) \
+    row(OPVET_ACOS, acos, u10, 1, 1) \
+    row(OPVET_ATAN, atan, u10, 1, 1) \
+    row(OPVET_SINH, sinh, u10, 1, 2) \
+    row(OPVET_COSH, cosh, u10, 1, 2) \
+    row(OPVET_ASINH, asinh, u10, 1, 2) \
+    row(OPVET_ACOSH, acosh, u10, 1, 2) \
+    row(OPVET_ATANH, atanh, u10, 1, 2)
+/* clang-format on */
+
 #ifdef OPVET_HAS_SLEEF
-static const routine accurate[] = {
-    [OPVET_EXP] = {SLEEF(exp, u10), NULL, 1}, [OPVET_EXPM1] = {SLEEF(expm1, u10), NULL, 1},
-    [OPVET_LOG] = {SLEEF(log, u10), NULL, 1}, [OPVET_SIN] = {SLEEF(sin, u10), NULL, 1},
-    [OPVET_COS] = {SLEEF(cos, u10), NULL, 1}, [OPVET_TANH] = {SLEEF(tanh, u10), NULL, 1},
-    [OPVET_ERF] = {SLEEF(erf, u10), NULL, 1}, [OPVET_ERFC] = {SLEEF(erfc, u15), NULL, 1.5},
-};
+#define ACCURATE(function, name, suffix, ulps, libm_ulps)                                          \
+    [function] = {SLEEF(name, suffix), NULL, ulps},
 #else
-static const routine accurate[] = {
-    [OPVET_EXP] = {NULL, exp, 1}, [OPVET_EXPM1] = {NULL, expm1, 1}, [OPVET_LOG] = {NULL, log, 1},
-    [OPVET_SIN] = {NULL, sin, 1}, [OPVET_COS] = {NULL, cos, 1},     [OPVET_TANH] = {NULL, tanh, 3},
-    [OPVET_ERF] = {NULL, erf, 2}, [OPVET_ERFC] = {NULL, erfc, 6},
-};
+#define ACCURATE(function, name, suffix, ulps, libm_ulps) [function] = {NULL, name, libm_ulps},
 #endif
+static const routine accurate[] = {FUNCTIONS(ACCURATE)};
 
 #ifdef OPVET_HAS_LIBMVEC
 /* glibc declares these only under -ffast-math. The names are those of the vector function ABI. */
-vector_function libmvec_exp __asm__(LIBMVEC_PREFIX "exp");
-vector_function libmvec_expm1 __asm__(LIBMVEC_PREFIX "expm1");
-vector_function libmvec_log __asm__(LIBMVEC_PREFIX "log");
-vector_function libmvec_sin __asm__(LIBMVEC_PREFIX "sin");
-vector_function libmvec_cos __asm__(LIBMVEC_PREFIX "cos");
-vector_function libmvec_tanh __asm__(LIBMVEC_PREFIX "tanh");
-vector_function libmvec_erf __asm__(LIBMVEC_PREFIX "erf");
-vector_function libmvec_erfc __asm__(LIBMVEC_PREFIX "erfc");
+#define DECLARE(function, name, ...) vector_function libmvec_##name __asm__(LIBMVEC_PREFIX #name);
+FUNCTIONS(DECLARE)
 
-static const routine quick[] = {
-    [OPVET_EXP] = {libmvec_exp, NULL, 4}, [OPVET_EXPM1] = {libmvec_expm1, NULL, 4},
-    [OPVET_LOG] = {libmvec_log, NULL, 4}, [OPVET_SIN] = {libmvec_sin, NULL, 4},
-    [OPVET_COS] = {libmvec_cos, NULL, 4}, [OPVET_TANH] = {libmvec_tanh, NULL, 4},
-    [OPVET_ERF] = {libmvec_erf, NULL, 4}, [OPVET_ERFC] = {libmvec_erfc, NULL, 4},
-};
+#define QUICK(function, name, ...) [function] = {libmvec_##name, NULL, 4},
+static const routine quick[] = {FUNCTIONS(QUICK)};
 #else
 static const routine *const quick = accurate;
 #endif
+
+/* Between these magnitudes SLEEF overflows on its way to a finite result. */
+typedef struct gap {
+    long double (*filler)(long double);
+    double from, to;
+} gap;
+
+static const gap gaps[COUNT_OF(accurate)] = {
+    [OPVET_LOG1P] = {log1pl, 1e307, DBL_MAX}, [OPVET_SINH] = {sinhl, 709, 711},
+    [OPVET_COSH] = {coshl, 709, 711},         [OPVET_ASINH] = {asinhl, 1e153, DBL_MAX},
+    [OPVET_ACOSH] = {acoshl, 1e153, DBL_MAX},
+};
 
 static void apply(vector_function *function, const double *x, size_t count, double *y) {
     size_t i = 0;
@@ -85,6 +103,19 @@ static void apply(vector_function *function, const double *x, size_t count, doub
     reals_store_part(y + i, function(last), bytes);
 }
 
+static void apply_around(const gap *hole, vector_function *function, const double *x, size_t count,
+                         double *y) {
+    double kept[CHUNK];
+    for (size_t done = 0; done < count; done += CHUNK) {
+        size_t part = size_min(count - done, CHUNK);
+        memcpy(kept, x + done, part * sizeof *kept);
+        apply(function, kept, part, y + done);
+        for (size_t i = 0; i < part; i++)
+            if (fabs(kept[i]) > hole->from && fabs(kept[i]) <= hole->to)
+                y[done + i] = (double)hole->filler(kept[i]);
+    }
+}
+
 double isa_math(opvet_function function, opvet_dtype dtype, const double *x, size_t count,
                 double *y) {
     /* A plugin built for a later host may ask for a function that this one lacks. */
@@ -93,7 +124,9 @@ double isa_math(opvet_function function, opvet_dtype dtype, const double *x, siz
         return NAN;
     }
     const routine *chosen = dtype == OPVET_FLOAT64 ? &accurate[function] : &quick[function];
-    if (chosen->vector) {
+    if (chosen->vector && chosen == &accurate[function] && gaps[function].filler) {
+        apply_around(&gaps[function], chosen->vector, x, count, y);
+    } else if (chosen->vector) {
         apply(chosen->vector, x, count, y);
     } else {
         for (size_t i = 0; i < count; i++) y[i] = chosen->scalar(x[i]);

@@ -10,16 +10,22 @@ static const struct {
     opvet_function function;
     int (*exact)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 } functions[] = {
-    {"exp", OPVET_EXP, mpfr_exp}, {"expm1", OPVET_EXPM1, mpfr_expm1},
-    {"log", OPVET_LOG, mpfr_log}, {"sin", OPVET_SIN, mpfr_sin},
-    {"cos", OPVET_COS, mpfr_cos}, {"tanh", OPVET_TANH, mpfr_tanh},
-    {"erf", OPVET_ERF, mpfr_erf}, {"erfc", OPVET_ERFC, mpfr_erfc},
+    {"exp", OPVET_EXP, mpfr_exp},       {"expm1", OPVET_EXPM1, mpfr_expm1},
+    {"log", OPVET_LOG, mpfr_log},       {"sin", OPVET_SIN, mpfr_sin},
+    {"cos", OPVET_COS, mpfr_cos},       {"tanh", OPVET_TANH, mpfr_tanh},
+    {"erf", OPVET_ERF, mpfr_erf},       {"erfc", OPVET_ERFC, mpfr_erfc},
+    {"log1p", OPVET_LOG1P, mpfr_log1p}, {"tan", OPVET_TAN, mpfr_tan},
+    {"asin", OPVET_ASIN, mpfr_asin},    {"acos", OPVET_ACOS, mpfr_acos},
+    {"atan", OPVET_ATAN, mpfr_atan},    {"sinh", OPVET_SINH, mpfr_sinh},
+    {"cosh", OPVET_COSH, mpfr_cosh},    {"asinh", OPVET_ASINH, mpfr_asinh},
+    {"acosh", OPVET_ACOSH, mpfr_acosh}, {"atanh", OPVET_ATANH, mpfr_atanh},
 };
 
 static const double edges[] = {
-    0,      DBL_TRUE_MIN, 1e-310,  DBL_MIN, 1,       M_PI,     M_PI_2,  19.1,
-    26.4,   26.6,         27.2,    708.39,  709.5,   709.782,  709.783, 710.3,
-    745.13, 746,          FLT_MAX, 1e300,   DBL_MAX, INFINITY, NAN,
+    0,      DBL_TRUE_MIN, 1e-310,      DBL_MIN,     1,       M_PI,     M_PI_2,  19.1,
+    26.4,   26.6,         27.2,        708.39,      709.5,   709.782,  709.783, 710.3,
+    745.13, 746,          FLT_MAX,     1e153,       1e155,   1e300,    1e307,   709,
+    710.47, 710.48,       1 - 0x1p-53, 1 + 0x1p-52, DBL_MAX, INFINITY, NAN,
 };
 
 enum { COUNT = 2 * (COUNT_OF(edges) + 2 * (size_t)STEPS) };
