@@ -84,9 +84,13 @@ static opvet_status fail_with_log(const opencl_device *self, const unit *from, c
 }
 
 static opvet_status compile(opencl_device *self, unit *from, edition which, const lane *on) {
-    const char *texts[] = {which == EDITION_REORDERED ? SOURCE_REORDER : "\n", from->source};
+    const uint64_t *local = from->unrolled_for.sizes;
+    char sizes[160] = "\n";
+    if (which == EDITION_UNROLLED)
+        snprintf(sizes, sizeof sizes, "#define OPVET_LOCAL_X %zu\n#define OPVET_LOCAL_Y %zu\n#define OPVET_LOCAL_Z %zu\n", (size_t)local[0], (size_t)local[1], (size_t)local[2]);
+    const char *texts[] = {sizes, which >= EDITION_REORDERED ? SOURCE_REORDER : "\n", from->source};
     cl_int error;
-    cl_program program = self->cl.CreateProgramWithSource(on->context, 2, texts, NULL, &error);
+    cl_program program = self->cl.CreateProgramWithSource(on->context, 3, texts, NULL, &error);
     if (!program) return driver_check(self->host, error, "make a program");
     handlers kept;
     handlers_save(&kept);
@@ -96,8 +100,8 @@ static opvet_status compile(opencl_device *self, unit *from, edition which, cons
         from->editions[which] = program;
         return OPVET_OK;
     }
-    if (which == EDITION_REORDERED)
-        from->keeps_order = true;
+    if (which >= EDITION_REORDERED)
+        from->is_refused[which] = true;
     else
         fail_with_log(self, from, program, on, error);
     self->cl.ReleaseProgram(program);

@@ -1,5 +1,6 @@
 /* Enqueues kernels, waits for them, and times them by their events. */
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "opencl.h"
@@ -101,7 +102,6 @@ static opvet_status build_late(opencl_device *self, function *called, edition wh
     return status;
 }
 
-/* By turns NaN and a huge number, since a maximum drops the one and a minimum both. */
 static opvet_status soil(opencl_device *self, size_t bytes) {
     const opvet_code tools = {"tools.cl", (const char *const[]){SOURCE_TOOLS, NULL}, NULL,
                               (const char *const[]){"soil", NULL}};
@@ -115,7 +115,7 @@ static opvet_status soil(opencl_device *self, size_t bytes) {
     const opvet_argument arguments[] = {
         {OPVET_ARGUMENT_LOCAL, .bits = bytes},
         {OPVET_ARGUMENT_VALUE, OPVET_UINT32, bytes / 4},
-        {OPVET_ARGUMENT_VALUE, OPVET_UINT32, self->soilings++ % 2 ? 0x7b7b7b7b : 0xffffffff}};
+        {OPVET_ARGUMENT_VALUE, OPVET_UINT32, self->current.junk * (uint64_t)0x01010101}};
     opvet_call call = {arguments, sizeof arguments / sizeof *arguments,
                        .grid = {1, {(uint64_t)SOIL_GROUPS * self->facts.units}},
                        .block = {1, {self->facts.is_serial ? 1 : SOIL_THREADS}}};
@@ -123,12 +123,17 @@ static opvet_status soil(opencl_device *self, size_t bytes) {
     return submit(self, built, EDITION_USUAL, &call, false);
 }
 
-static opvet_status enqueue(opencl_device *self, function *called, edition which,
-                            const opvet_call *call) {
-    if (build_late(self, called, which) != OPVET_OK) return OPVET_FAILED;
+static size_t local_bytes(const function *called, edition which, const opvet_call *call) {
     size_t bytes = called->editions[which].local_bytes;
     for (size_t i = 0; i < call->argument_count; i++)
         if (call->arguments[i].kind == OPVET_ARGUMENT_LOCAL) bytes += call->arguments[i].bits;
+    return bytes;
+}
+
+static opvet_status enqueue(opencl_device *self, function *called, edition which,
+                            const opvet_call *call) {
+    if (build_late(self, called, which) != OPVET_OK) return OPVET_FAILED;
+    size_t bytes = local_bytes(called, which, call);
     if (bytes > self->local_bytes)
         return self->host->fail(self->host,
                                 "%s needs %zu bytes of local memory, and the device has %zu",
@@ -195,6 +200,7 @@ static bool is_small(const opvet_problem *problem) {
 opvet_status launch_kernel(void *device, opvet_launch *kernel, const opvet_problem *problem,
                            opvet_observation *seen) {
     opencl_device *self = device;
+    self->current.junk = seen->junk;
     self->current.on = self->twin.id && is_small(problem) ? &self->twin : &self->usual;
     if (lane_open(self, self->current.on) != OPVET_OK) return OPVET_FAILED;
     return land(self, kernel(problem), seen);
@@ -224,21 +230,33 @@ static opvet_status call_host(opencl_device *self, const function *called, const
     return mark(self);
 }
 
+/* Only the first work-group size gets an unrolled edition, or some would be built for each shape. */
+static edition edition_for(const function *called, const opvet_call *call) {
+    opvet_launch_size *unrolled = &called->from->unrolled_for;
+    if (!call->is_reordered) return EDITION_USUAL;
+    if (!call->local.rank || !local_bytes(called, EDITION_USUAL, call)) return EDITION_REORDERED;
+    if (!unrolled->rank) *unrolled = call->local;
+    bool fits = memcmp(unrolled->sizes, call->local.sizes, sizeof unrolled->sizes) == 0;
+    return fits ? EDITION_UNROLLED : EDITION_REORDERED;
+}
+
 static opvet_status call_kernel(opencl_device *self, function *called, const opvet_call *call) {
     if (!called->is_checked && arguments_check(self, called, call) != OPVET_OK) return OPVET_FAILED;
     called->is_checked = true;
-    unit *from = called->from;
-    if (call->is_reordered && !from->keeps_order &&
-        build_late(self, called, EDITION_REORDERED) != OPVET_OK && !from->keeps_order)
-        return OPVET_FAILED;
-    bool reorders = call->is_reordered && !from->keeps_order;
-    return enqueue(self, called, reorders ? EDITION_REORDERED : EDITION_USUAL, call);
+    const bool *is_refused = called->from->is_refused;
+    for (edition which = edition_for(called, call); which >= EDITION_REORDERED; which--) {
+        if (is_refused[which]) continue;
+        if (build_late(self, called, which) == OPVET_OK) return enqueue(self, called, which, call);
+        if (!is_refused[which]) return OPVET_FAILED;
+    }
+    return enqueue(self, called, EDITION_USUAL, call);
 }
 
 opvet_status launch_call(void *device, void *called, const opvet_call *call,
                          opvet_observation *seen) {
     opencl_device *self = device;
     function *user = called;
+    self->current.junk = seen->junk;
     self->current.on = &self->usual;
     return land(self, user->on_host ? call_host(self, user, call) : call_kernel(self, user, call),
                 seen);

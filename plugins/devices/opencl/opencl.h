@@ -16,6 +16,7 @@ typedef enum edition {
     EDITION_USUAL,
     EDITION_TWIN,      /* for the twin, which takes plugins' small launches */
     EDITION_REORDERED, /* after source/reorder.cl */
+    EDITION_UNROLLED,  /* the same, for the one work-group size in `unrolled_for` */
     EDITION_COUNT,
 } edition;
 
@@ -41,7 +42,8 @@ struct unit {
     unit *next;
     char *name, *source, *flags;
     cl_program editions[EDITION_COUNT];
-    bool keeps_order; /* it has no reordered edition */
+    bool is_refused[EDITION_COUNT]; /* by the compiler, though the usual edition builds */
+    opvet_launch_size unrolled_for;
     size_t count;
     function functions[];
 };
@@ -51,6 +53,7 @@ enum { MOST_VIEWS = 256 };
 /* What is enqueued and not yet waited for. */
 typedef struct flight {
     lane *on;
+    unsigned char junk;
     cl_event first, last;
     size_t view_count;
     struct view {
@@ -71,7 +74,6 @@ typedef struct opencl_device {
     unit *units;
     opvet_memory scratch;
     function *soil;
-    unsigned soilings;
     call_signature signature;
     flight current;
 } opencl_device;
@@ -97,7 +99,7 @@ opvet_status memory_view(opencl_device *self, const opvet_tensor *tensor, cl_mem
 opvet_status build_code(void *device, const opvet_code *code, void **functions);
 opvet_status build_program(void *device, const opvet_program *program, void **built);
 
-/* A source that won't build reordered fails with no cause, and gets `keeps_order`. */
+/* A source that won't build reordered fails with no cause, and sets `is_refused`. */
 opvet_status build_edition(opencl_device *self, function *wanted, edition which);
 void build_free_all(opencl_device *self);
 
