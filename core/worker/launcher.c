@@ -122,9 +122,9 @@ double launcher_time_limit(const subject *bound, const planned *next) {
 
 /* A local variable that a kernel never sets is then NaN, or huge, and not the zero that would hide
  * it. */
-__attribute__((noinline)) static void soil_stack(unsigned char canary) {
+__attribute__((noinline)) static void soil_stack(unsigned char junk) {
     char below[8192];
-    memset(below, canary & 1 ? 0xff : 0x7b, sizeof below);
+    memset(below, junk, sizeof below);
     __asm__ volatile("" : : "r"(below) : "memory");
 }
 
@@ -161,7 +161,7 @@ static bool launch_call(launcher *self, const planned *const *batch, opvet_obser
         calls[i] = &made[i].call;
     }
     if (geometry_is_empty(calls[0])) return true;
-    if (!seen->repeats) soil_stack(self->on->canary);
+    if (!seen->repeats) soil_stack(seen->junk);
     seen->calls = calls;
     opvet_status called =
         self->on->device->call(self->on->handle, self->current.state, calls[0], seen);
@@ -190,7 +190,7 @@ static bool launch_variant(launcher *self, const planned *const *batch, opvet_ob
         made[i] = problem_of(self, batch[i]);
         problems[i] = &made[i];
     }
-    if (!seen->repeats) soil_stack(self->on->canary);
+    if (!seen->repeats) soil_stack(seen->junk);
     seen->problems = problems;
     opvet_status launched =
         self->on->device->launch(self->on->handle, entry->kernel.launch, made, seen);
@@ -217,6 +217,7 @@ static bool run_batch(launcher *self, const planned *const *batch, size_t count,
     opvet_observation seen;
     seen.fault = NULL;
     seen.detail[0] = '\0';
+    seen.junk = self->on->canary & 1 ? 0xff : 0x7b;
     seen.is_fatal = false;
     seen.seconds = 0;
     seen.repeats = seconds && self->on->device->repeats ? count : 0;

@@ -210,7 +210,7 @@ static void relaunch_reordered(trial *self) {
     self->occasion = "on a later launch, with its threads in another order: it has a race, such as "
                      "a missing barrier";
     at->kernel->reorders = true;
-    check(self, POISON_NAN);
+    check(self, POISON_JUNK);
     at->kernel->reorders = false;
 }
 

@@ -88,8 +88,8 @@ typedef struct opvet_observation {
     const char *fault; /* a fault's name, such as "registers"; NULL for none */
     char detail[256];
     unsigned char junk; /* from the host: a byte for memory that the kernel must not count on */
-    bool is_fatal;  /* the fault left the device unusable: the host calls no further hook, and
-                       goes on in a new worker. The hook still returns OPVET_OK */
+    bool is_fatal;      /* the fault left the device unusable: the host calls no further hook, and
+                           goes on in a new worker. The hook still returns OPVET_OK */
     double seconds; /* that the launch took by the device's own events; left 0, the host times it */
 
     /* From the host, when it times a kernel on a device that `repeats`; else 0. The device makes so

@@ -87,7 +87,10 @@ static opvet_status compile(opencl_device *self, unit *from, edition which, cons
     const uint64_t *local = from->unrolled_for.sizes;
     char sizes[160] = "\n";
     if (which == EDITION_UNROLLED)
-        snprintf(sizes, sizeof sizes, "#define OPVET_LOCAL_X %zu\n#define OPVET_LOCAL_Y %zu\n#define OPVET_LOCAL_Z %zu\n", (size_t)local[0], (size_t)local[1], (size_t)local[2]);
+        snprintf(
+            sizes, sizeof sizes,
+            "#define OPVET_LOCAL_X %zu\n#define OPVET_LOCAL_Y %zu\n#define OPVET_LOCAL_Z %zu\n",
+            (size_t)local[0], (size_t)local[1], (size_t)local[2]);
     const char *texts[] = {sizes, which >= EDITION_REORDERED ? SOURCE_REORDER : "\n", from->source};
     cl_int error;
     cl_program program = self->cl.CreateProgramWithSource(on->context, 3, texts, NULL, &error);

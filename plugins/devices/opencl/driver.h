@@ -6,19 +6,18 @@
 #include <opvet/device.h>
 #include <signal.h>
 
-#define DRIVER_FUNCTIONS(EACH)                                                                     \
-    EACH(BuildProgram)                                                                             \
-    EACH(CreateBuffer) EACH(CreateCommandQueue) EACH(CreateContext) EACH(CreateKernel)             \
-        EACH(CreateProgramWithSource) EACH(CreateSubBuffer) EACH(EnqueueFillBuffer)                \
-            EACH(EnqueueMarkerWithWaitList) EACH(EnqueueNDRangeKernel) EACH(EnqueueReadBuffer)     \
-                EACH(EnqueueWriteBuffer) EACH(Finish) EACH(Flush) EACH(GetDeviceIDs)               \
-                    EACH(GetDeviceInfo) EACH(GetEventInfo) EACH(GetEventProfilingInfo)             \
-                        EACH(GetKernelArgInfo) EACH(GetKernelInfo) EACH(GetKernelWorkGroupInfo)    \
-                            EACH(GetPlatformIDs) EACH(GetPlatformInfo) EACH(GetProgramBuildInfo)   \
-                                EACH(GetProgramInfo) EACH(ReleaseCommandQueue)                     \
-                                    EACH(ReleaseContext) EACH(ReleaseEvent) EACH(ReleaseKernel)    \
-                                        EACH(ReleaseMemObject) EACH(ReleaseProgram)                \
-                                            EACH(SetKernelArg)
+// clang-format off
+#define DRIVER_FUNCTIONS(EACH) \
+    EACH(BuildProgram) EACH(CreateBuffer) EACH(CreateCommandQueue) EACH(CreateContext) \
+    EACH(CreateKernel) EACH(CreateProgramWithSource) EACH(CreateSubBuffer) \
+    EACH(EnqueueFillBuffer) EACH(EnqueueMarkerWithWaitList) EACH(EnqueueNDRangeKernel) \
+    EACH(EnqueueReadBuffer) EACH(EnqueueWriteBuffer) EACH(Finish) EACH(Flush) EACH(GetDeviceIDs) \
+    EACH(GetDeviceInfo) EACH(GetEventInfo) EACH(GetEventProfilingInfo) EACH(GetKernelArgInfo) \
+    EACH(GetKernelInfo) EACH(GetKernelWorkGroupInfo) EACH(GetPlatformIDs) EACH(GetPlatformInfo) \
+    EACH(GetProgramBuildInfo) EACH(GetProgramInfo) EACH(ReleaseCommandQueue) \
+    EACH(ReleaseContext) EACH(ReleaseEvent) EACH(ReleaseKernel) EACH(ReleaseMemObject) \
+    EACH(ReleaseProgram) EACH(SetKernelArg)
+// clang-format on
 
 /* clFinish is `Finish`. */
 typedef struct driver {

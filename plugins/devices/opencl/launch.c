@@ -102,15 +102,18 @@ static opvet_status build_late(opencl_device *self, function *called, edition wh
     return status;
 }
 
+static opvet_status build_tools(opencl_device *self) {
+    if (self->tools[0]) return OPVET_OK;
+    const opvet_code code = {
+        "tools.cl", (const char *const[]){SOURCE_TOOLS, NULL}, NULL,
+        (const char *const[]){[TOOL_SOIL] = "soil", [TOOL_STREAM] = "stream", NULL}};
+    self->host->restart_clock(COMPILE_SECONDS);
+    opvet_status status = build_code(self, &code, self->tools);
+    self->host->restart_clock(0);
+    return status;
+}
+
 static opvet_status soil(opencl_device *self, size_t bytes) {
-    const opvet_code tools = {"tools.cl", (const char *const[]){SOURCE_TOOLS, NULL}, NULL,
-                              (const char *const[]){"soil", NULL}};
-    void *built = self->soil;
-    if (!built) {
-        self->host->restart_clock(COMPILE_SECONDS);
-        if (build_code(self, &tools, &built) != OPVET_OK) return OPVET_FAILED;
-    }
-    self->soil = built;
     bytes = bytes + SOIL_PADDING < self->local_bytes / 2 ? bytes + SOIL_PADDING : bytes;
     const opvet_argument arguments[] = {
         {OPVET_ARGUMENT_LOCAL, .bits = bytes},
@@ -119,8 +122,10 @@ static opvet_status soil(opencl_device *self, size_t bytes) {
     opvet_call call = {arguments, sizeof arguments / sizeof *arguments,
                        .grid = {1, {(uint64_t)SOIL_GROUPS * self->facts.units}},
                        .block = {1, {self->facts.is_serial ? 1 : SOIL_THREADS}}};
-    if (build_late(self, built, EDITION_USUAL) != OPVET_OK) return OPVET_FAILED;
-    return submit(self, built, EDITION_USUAL, &call, false);
+    if (build_tools(self) != OPVET_OK ||
+        build_late(self, self->tools[TOOL_SOIL], EDITION_USUAL) != OPVET_OK)
+        return OPVET_FAILED;
+    return submit(self, self->tools[TOOL_SOIL], EDITION_USUAL, &call, false);
 }
 
 static size_t local_bytes(const function *called, edition which, const opvet_call *call) {
@@ -206,6 +211,16 @@ opvet_status launch_kernel(void *device, opvet_launch *kernel, const opvet_probl
     return land(self, kernel(problem), seen);
 }
 
+opvet_status launch_tool(opencl_device *self, lane *on, tool which, const opvet_call *call,
+                         double *seconds) {
+    opvet_observation seen = {0};
+    self->current.on = on;
+    if (lane_open(self, on) != OPVET_OK || build_tools(self) != OPVET_OK) return OPVET_FAILED;
+    opvet_status status = land(self, launch_enqueue(self, self->tools[which], call), &seen);
+    *seconds = seen.seconds;
+    return seen.fault ? self->host->fail(self->host, "%s", seen.detail) : status;
+}
+
 static opvet_status mark(opencl_device *self) {
     cl_event event;
     cl_int error = self->cl.EnqueueMarkerWithWaitList(self->usual.queue, 0, NULL, &event);
@@ -230,7 +245,7 @@ static opvet_status call_host(opencl_device *self, const function *called, const
     return mark(self);
 }
 
-/* Only the first work-group size gets an unrolled edition, or some would be built for each shape. */
+/* Only the first work-group size gets an unrolled edition, or each shape might need a build. */
 static edition edition_for(const function *called, const opvet_call *call) {
     opvet_launch_size *unrolled = &called->from->unrolled_for;
     if (!call->is_reordered) return EDITION_USUAL;

@@ -2,6 +2,7 @@
  * made around a tensor for each launch. Elsewhere it is a buffer, and a launch gets a part of it.
  */
 #include <stdalign.h>
+#include <string.h>
 
 #include "common/guarded_memory.h"
 #include "opencl.h"
@@ -68,6 +69,16 @@ opvet_status memory_read(void *device, const opvet_memory *memory, size_t offset
     cl_int error = self->cl.EnqueueReadBuffer(self->usual.queue, memory->address, CL_TRUE,
                                               SLACK + offset, bytes, target, 0, NULL, NULL);
     return driver_check(self->host, error, "copy a tensor from the device");
+}
+
+opvet_status memory_clear(opencl_device *self, const opvet_memory *memory) {
+    if (memory->host_view) {
+        memset(memory->host_view, 0, memory->bytes);
+        return OPVET_OK;
+    }
+    cl_int error = self->cl.EnqueueFillBuffer(self->usual.queue, memory->address, "", 1, SLACK,
+                                              memory->bytes, 0, NULL, NULL);
+    return driver_check(self->host, error, "clear a buffer");
 }
 
 opvet_status memory_scratch(void *device, size_t bytes, opvet_tensor *tensor) {

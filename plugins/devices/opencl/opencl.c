@@ -73,6 +73,7 @@ static void gather_facts(opencl_device *self, choices chosen) {
     bool is_cpu = property(self, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
     uint32_t alignment = (uint32_t)property(self, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     self->local_bytes = property(self, CL_DEVICE_LOCAL_MEM_SIZE);
+    self->cache_bytes = property(self, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
     self->largest_buffer = property(self, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     self->facts = (opvet_device_facts){
         .alignment = alignment > LEAST_ALIGNMENT ? alignment : LEAST_ALIGNMENT,
@@ -91,6 +92,7 @@ static void gather_facts(opencl_device *self, choices chosen) {
 static void opencl_close(void *device) {
     opencl_device *self = device;
     if (self->scratch.bytes) memory_release(self, &self->scratch);
+    if (self->ballast.bytes) memory_release(self, &self->ballast);
     build_free_all(self);
     lane_close(self, &self->twin);
     lane_close(self, &self->usual);
@@ -152,6 +154,8 @@ static const opvet_device opencl = {
     .launch = launch_kernel,
     .build = build_program,
     .call = launch_call,
+    .evict = timing_evict,
+    .roofline = timing_roofline,
 };
 
 static const opvet_device *const devices[] = {&opencl, NULL};

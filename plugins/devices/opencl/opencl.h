@@ -48,6 +48,9 @@ struct unit {
     function functions[];
 };
 
+/* The kernels of source/tools.cl. */
+typedef enum tool { TOOL_SOIL, TOOL_STREAM, TOOL_COUNT } tool;
+
 enum { MOST_VIEWS = 256 };
 
 /* What is enqueued and not yet waited for. */
@@ -68,12 +71,12 @@ typedef struct opencl_device {
     driver cl;
     lane usual, twin; /* the twin's id may be NULL */
     opvet_device_facts facts;
-    size_t local_bytes, largest_buffer;
+    size_t local_bytes, cache_bytes, largest_buffer;
     bool build_only;
     bool shares_memory; /* kernels work on the host's pages, between guards */
     unit *units;
-    opvet_memory scratch;
-    function *soil;
+    opvet_memory scratch, ballast;
+    void *tools[TOOL_COUNT];
     call_signature signature;
     flight current;
 } opencl_device;
@@ -90,6 +93,7 @@ opvet_status memory_write(void *device, const opvet_memory *memory, size_t offse
                           const void *source);
 opvet_status memory_read(void *device, const opvet_memory *memory, size_t offset, size_t bytes,
                          void *target);
+opvet_status memory_clear(opencl_device *self, const opvet_memory *memory);
 opvet_status memory_scratch(void *device, size_t bytes, opvet_tensor *tensor);
 
 /* A buffer that starts with the tensor, for the current flight. NULL gives NULL. */
@@ -114,3 +118,10 @@ opvet_status launch_kernel(void *device, opvet_launch *kernel, const opvet_probl
                            opvet_observation *seen);
 opvet_status launch_call(void *device, void *called, const opvet_call *call,
                          opvet_observation *seen);
+opvet_status launch_tool(opencl_device *self, lane *on, tool which, const opvet_call *call,
+                         double *seconds);
+
+/* timing.c */
+opvet_status timing_evict(void *device, const opvet_memory *const *memories);
+opvet_status timing_roofline(void *device, const opvet_counts *work, opvet_dtype dtype,
+                             bool is_cold, opvet_roofline *limits);

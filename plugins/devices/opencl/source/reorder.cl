@@ -45,11 +45,16 @@ static inline size_t opvet_global_id(uint axis) {
  * length follows from the work-group's size, so that must be a constant. */
 #ifdef OPVET_LOCAL_X
 #undef get_local_size
-#define get_local_size(axis) ((size_t)((axis) == 0 ? OPVET_LOCAL_X : (axis) == 1 ? OPVET_LOCAL_Y : (axis) == 2 ? OPVET_LOCAL_Z : 1))
+#define get_local_size(axis)                                                                       \
+    ((size_t)((axis) == 0   ? OPVET_LOCAL_X                                                        \
+              : (axis) == 1 ? OPVET_LOCAL_Y                                                        \
+              : (axis) == 2 ? OPVET_LOCAL_Z                                                        \
+                            : 1))
 
 #define OPVET_PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define OPVET_FOLD(value) (__builtin_constant_p(1) ? (value) : 1)
-#define OPVET_TURNS(header) OPVET_FOLD(__builtin_strchr(header, '+') || __builtin_strchr(header, '-') ? 1 : 16)
+#define OPVET_TURNS(header)                                                                        \
+    OPVET_FOLD(__builtin_strchr(header, '+') || __builtin_strchr(header, '-') ? 1 : 16)
 #pragma clang diagnostic ignored "-Wpass-failed"
 
 /* The outer loop takes any pragma of the user's. */
