@@ -27,7 +27,8 @@ bool bounds_make(const opvet_values *values, const input_source *source, opvet_d
     const dtype_info *type = dtype_find(dtype);
     const float_format *format = type->format;
     *made = (bounds){type, source->distribution.kind ? source->distribution : values->usual,
-                     .least = type->lowest, .most = type->highest, .is_finite = source->has_domain};
+                     .least = type->lowest, .most = type->highest,
+                     .is_finite = source->has_domain || values->is_finite};
     if (format &&
         (compute->digits < format->digits || compute->precision.largest < type->highest)) {
         made->narrow = compute;

@@ -58,6 +58,10 @@ static bool is_respelling(const opvet_value *axes, int32_t rank) {
     return axes->kind == OPVET_VALUE_LIST ? rank == 2 : axes->integer < 0;
 }
 
+static bool is_same(const opvet_value *a, const opvet_value *b) {
+    return a->kind == b->kind && a->real == b->real && shape_equal(&a->list, &b->list);
+}
+
 /* `turn` picks the value of each attribute that is swept by turns. */
 static bool walk_from(const walk *self, int32_t i, size_t turn, bool respells) {
     const subject *bound = self->bound;
@@ -70,7 +74,8 @@ static bool walk_from(const walk *self, int32_t i, size_t turn, bool respells) {
         values = rule->given;
     } else if (self->present >> i & 1) {
         /* These shapes were chosen for a value that this kernel can't be told. */
-        if (!rule->is_free) return true;
+        if (!rule->is_free && !is_same(value, &rule->fallback)) return true;
+        if (rule->needs_number && value->kind == OPVET_VALUE_LIST) return true;
     } else if (sweeps && tables_is_axis(&bound->op->attributes[i])) {
         values = (value_list){axes, list_axes(self, i, axes)};
     } else if (sweeps && rule->sweep.count) {

@@ -4,6 +4,32 @@
 
 enum { DLPACK_HOST = 1 };
 
+static bool is_passed(const subject *bound, int32_t input) {
+    return bound->test->call && bound->call.passed >> input & 1;
+}
+
+void instance_omit_inputs(const subject *bound, shapes *inputs) {
+    bool is_one_for_all = inputs->count == 1;
+    if (!bound->op->inputs[bound->input_count - 1].is_optional) return;
+    for (int32_t i = inputs->count; i < bound->input_count; i++) {
+        bool is_optional = bound->op->inputs[i].is_optional;
+        if (!is_optional && !is_one_for_all) return;
+        bool is_wanted = !is_optional || is_passed(bound, i) || bound->sources[i].file;
+        inputs->each[inputs->count++] = is_one_for_all && is_wanted ? inputs->each[0] : ABSENT;
+    }
+}
+
+/* A call that passes an optional input reads it, and one that does not can't. */
+bool instance_suits_call(const subject *bound, const instance *shaped, bool is_swept, cause *why) {
+    for (int32_t i = 0; bound->test->call && i < bound->input_count; i++) {
+        if (!bound->op->inputs[i].is_optional) continue;
+        bool is_absent = opvet_is_absent(&shaped->tensors[i]);
+        if (is_absent ? is_swept && is_passed(bound, i) : !is_passed(bound, i))
+            return FAIL(why, "the call does not pass %s", bound->tensors[i].name);
+    }
+    return true;
+}
+
 bool instance_spread_shapes(const subject *bound, form *shaped, cause *why) {
     shapes *inputs = &shaped->inputs;
     if (inputs->count != 1 && inputs->count != bound->input_count)

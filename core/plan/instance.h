@@ -41,3 +41,12 @@ bool instance_bind_call(const subject *bound, const instance *laid_out,
                         opvet_argument arguments[CALL_MAX_ARGUMENTS], cause *why);
 
 supply instance_supply(const subject *bound, const instance *shaped, const test_case *item);
+
+/* The shape of an optional input that is left out. */
+static const opvet_shape ABSENT = {1, {0}};
+
+/* Completes a list of shapes that stops before the optional inputs. */
+void instance_omit_inputs(const subject *bound, shapes *inputs);
+
+/* Whether the test's call, if it has one, can take the optional inputs as the case has them. */
+bool instance_suits_call(const subject *bound, const instance *shaped, bool is_swept, cause *why);

@@ -40,7 +40,9 @@ static const char *shapes_of_files(arena *owner, const subject *bound) {
     if (!first) return NULL;
     shapes all = {bound->input_count};
     for (int32_t i = 0; i < all.count; i++)
-        all.each[i] = bound->sources[i].file ? bound->sources[i].header.shape : *first;
+        all.each[i] = bound->sources[i].file             ? bound->sources[i].header.shape
+                      : bound->op->inputs[i].is_optional ? ABSENT
+                                                         : *first;
     text written = {0};
     shapes_write(&all, &written);
     const char *entry = arena_copy(owner, text_string(&written));
@@ -198,6 +200,9 @@ static bool visit_form(void *context, bool is_respelling) {
     const subject *bound = self->bound;
     planned *next = self->next;
     fit fits = instance_shape(bound, &next->item.form, &next->tensors, self->why);
+    if (fits == FIT_OK &&
+        !instance_suits_call(bound, &next->tensors, self->kind != ENTRY_GIVEN, self->why))
+        fits = FIT_REJECTED;
     if (fits == FIT_REJECTED && self->kind != ENTRY_GIVEN) return true;
     if (fits != FIT_OK) {
         if (fits == FIT_REJECTED) cause_write_before(self->why, "%s rejects this", bound->op->name);
@@ -225,9 +230,10 @@ static bool walk_shapes(walker *self, const char *entry) {
     const subject *bound = self->bound;
     test_case *item = &self->next->item;
     uint32_t present;
-    if (!(self->kind == ENTRY_GIVEN ? shapes_parse(entry, &item->form.inputs, self->why)
-                                    : case_parse_form(entry, &item->form, self->why)) ||
-        !instance_spread_shapes(bound, &item->form, self->why) ||
+    bool is_read = self->kind == ENTRY_GIVEN ? shapes_parse(entry, &item->form.inputs, self->why)
+                                             : case_parse_form(entry, &item->form, self->why);
+    if (is_read) instance_omit_inputs(bound, &item->form.inputs);
+    if (!is_read || !instance_spread_shapes(bound, &item->form, self->why) ||
         !forms_complete(bound, &item->form, &present, self->why))
         return self->kind == ENTRY_GIVEN ? test_blame(bound->test, "shape", self->why)
                                          : FAIL_IN(self->why, "the sweep of %s", bound->op->name);

@@ -60,6 +60,7 @@ bool describe_device(const opvet_device *device, const opvet_host *services, tex
 
 static void add_input(const opvet_operand *input, text *out) {
     const opvet_values *values = &input->values;
+    if (input->is_optional) text_add(out, "optional, ");
     if (input->dtype) text_add_format(out, "%s, ", dtype_name(input->dtype));
     if (values->usual.kind)
         text_add_format(out, "usually %s(%g, %g)",
@@ -105,7 +106,8 @@ static void add_sample_test(const opvet_operator *op, text *out) {
     text_add_format(
         out, "; For your own kernel in place of the plugin's:\n; source = my_%s.c\n; call = my_%s(",
         op->name, op->name);
-    for (int i = 0; i < tables_inputs(op); i++) text_add_format(out, "%s, ", op->inputs[i].name);
+    for (int i = 0; i < tables_inputs(op); i++)
+        if (!op->inputs[i].is_optional) text_add_format(out, "%s, ", op->inputs[i].name);
     for (int i = 0; i < tables_outputs(op); i++) text_add_format(out, "%s, ", op->outputs[i].name);
     if (op->infer)
         text_add_format(out, "(size_t) %s.rows, (size_t) %s.cols)\n", first, first);

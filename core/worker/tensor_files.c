@@ -55,7 +55,7 @@ bool tensor_files_dump_actual(const char *folder, const subject *bound, const in
 static bool check_files(const subject *bound, const char **outputs, cause *why) {
     const members *named = &bound->test->run.outputs;
     for (int32_t i = 0; i < bound->input_count; i++)
-        if (!bound->sources[i].file)
+        if (!bound->sources[i].file && !bound->op->inputs[i].is_optional)
             return FAIL(why, "%s needs --input %s=FILE.npy", bound->op->name,
                         bound->tensors[i].name);
     for (size_t i = 0; i < named->count; i++) {
@@ -79,7 +79,7 @@ static bool shape_from_files(const subject *bound, planned *only, cause *why) {
     shaped->attribute_count = 0;
     shaped->inputs.count = bound->input_count;
     for (int32_t i = 0; i < bound->input_count; i++)
-        shaped->inputs.each[i] = bound->sources[i].header.shape;
+        shaped->inputs.each[i] = bound->sources[i].file ? bound->sources[i].header.shape : ABSENT;
     if (!forms_complete(bound, shaped, &present, why)) return false;
     for (int32_t i = 0; i < bound->attribute_count; i++) {
         const value_list *given = &bound->attributes[i].given;
@@ -106,8 +106,8 @@ bool tensor_files_reference(const subject *bound, pool *threads, cause *why) {
     bool ok = check_files(bound, outputs, why) && shape_from_files(bound, &only, why) &&
               tensor_files_allocate(tensors, bound->tensor_count, 0, memory, tensors, why);
     for (int32_t i = 0; ok && i < bound->input_count; i++)
-        ok = npy_read(bound->sources[i].file, &bound->sources[i].header, tensors[i].dtype,
-                      tensors[i].data, why);
+        ok = !bound->sources[i].file || npy_read(bound->sources[i].file, &bound->sources[i].header,
+                                                 tensors[i].dtype, tensors[i].data, why);
     ok = ok && reference_store(bound->op, &only.tensors.problem, threads,
                                only.tensors.problem.outputs, why);
     for (int32_t i = bound->input_count; ok && i < bound->tensor_count; i++)

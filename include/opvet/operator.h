@@ -61,14 +61,21 @@ typedef struct opvet_values {
     double low,
         high;       /* where the result is defined; special values also go outside. Default: all */
     double largest; /* no finite value is of greater magnitude: the textbook would overflow */
-    uint64_t reserved[4];
+    bool is_finite; /* no NaN and no infinity: sound kernels disagree on them */
+    uint64_t reserved[3];
 } opvet_values;
 
 typedef struct opvet_operand {
     const char *name;
     opvet_dtype dtype;   /* default: the case's */
+    bool is_optional;    /* inputs only, and after all others; see opvet_is_absent */
     opvet_values values; /* inputs only */
 } opvet_operand;
+
+/* An optional input that a case leaves out has the shape `0`. */
+static inline bool opvet_is_absent(const opvet_tensor *optional) {
+    return optional->rank == 1 && optional->shape[0] == 0;
+}
 
 typedef enum opvet_attribute_type {
     OPVET_ATTRIBUTE_INTEGER,
