@@ -16,6 +16,7 @@ LAYERS = [
     ["model"],
     ["config", "registry", "data", "judge", "report"],
     ["plan"],
+    ["conform"],
     ["worker", "supervisor"],
     ["driver"],
     ["cli"],

@@ -16,11 +16,12 @@ opvet_layer(data opvet_model)
 
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 opvet_layer(config opvet_model PkgConfig::INIH)
-target_compile_definitions(opvet_config PRIVATE OPVET_DATA_DIR="${OPVET_DATA_DIR}"
-                                                OPVET_PLUGIN_DIR="${OPVET_PLUGIN_DIR}")
+target_compile_definitions(opvet_config PUBLIC OPVET_DATA_DIR="${OPVET_DATA_DIR}"
+                                               OPVET_PLUGIN_DIR="${OPVET_PLUGIN_DIR}")
 opvet_layer(judge opvet_model)
 opvet_layer(plan opvet_expr opvet_registry opvet_data)
-opvet_layer(worker opvet_config opvet_judge opvet_plan)
+opvet_layer(conform opvet_judge opvet_plan)
+opvet_layer(worker opvet_config opvet_conform)
 opvet_layer(supervisor opvet_model ${CMAKE_DL_LIBS})
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)

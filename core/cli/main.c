@@ -28,6 +28,8 @@ static const command COMMANDS[] = {
     {"list", command_list, "ops|devices", "List them, one a line."},
     {"describe", command_describe, "OP",
      "Show its tensors, attributes, dtypes and allowed error, and a [test] to paste."},
+    {"conform", command_conform, "[OP | FILE.so]...",
+     "Check that plugins keep their contract: tables, pure hooks, a strict comparison."},
 };
 
 static void add_usage(text *out) {

@@ -16,6 +16,8 @@ typedef enum request_kind {
     REQUEST_LIST,      /* whether of devices -> text */
     REQUEST_DESCRIBE,  /* an operator's name -> text */
     REQUEST_REFERENCE, /* a test -> nothing */
+    REQUEST_CONTENTS,  /* a plugin's path -> the operators that it has or serves, its devices */
+    REQUEST_CONFORM,   /* a test with an operator, or else a device -> what was checked */
     REQUEST_CHECK,     /* a test, whether it was named -> its plugins; then for each dtype: the
                           dtype, whether it is exact, whether it gives bool, why it is skipped,
                           whether that is excused */

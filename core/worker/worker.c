@@ -6,6 +6,7 @@
 
 #include "model/tables.h"
 #include "numeric/cpu.h"
+#include "worker/conformance.h"
 #include "worker/describe.h"
 #include "worker/series.h"
 #include "worker/tensor_files.h"
@@ -113,6 +114,17 @@ static bool reference(worker *self) {
     watch_enter(self->on.shared, PHASE_JUDGING, 0);
     pool_set_width(self->on.threads, self->jobs);
     return tensor_files_reference(&open->bound, self->on.threads, &self->why);
+}
+
+static bool contents(worker *self) {
+    conformance_list_contents(&self->plugins, &self->request, &self->reply);
+    return true;
+}
+
+static bool conform(worker *self) {
+    pool_set_width(self->on.threads, self->jobs);
+    return conformance_serve(&self->plugins, &self->on, &self->open, &self->request, &self->reply,
+                             &self->why);
 }
 
 static bool has_device(worker *self, const char *type) {
@@ -246,7 +258,7 @@ static bool serve(worker *self, request_kind kind) {
     static request_handler *const handlers[] = {
         [REQUEST_LIST] = list,   [REQUEST_DESCRIBE] = describe, [REQUEST_REFERENCE] = reference,
         [REQUEST_CHECK] = check, [REQUEST_OPEN] = open_series,  [REQUEST_RUN] = run,
-        [REQUEST_ONE] = run_one};
+        [REQUEST_ONE] = run_one, [REQUEST_CONTENTS] = contents, [REQUEST_CONFORM] = conform};
     arena scratch = {0};
     strings warnings = {0};
     bool discovers = kind == REQUEST_DISCOVER;

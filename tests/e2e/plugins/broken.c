@@ -86,7 +86,7 @@ static void compare_objecting(const opvet_problem *problem, const opvet_tile *ti
 }
 
 #define OPERATOR(name, ...)                                                                        \
-    (&(const opvet_operator){name, .dtypes = {OPVET_FLOAT32}, .inputs = {{"x"}},                   \
+    (&(const opvet_operator){name, "-x", .dtypes = {OPVET_FLOAT32}, .inputs = {{"x"}},             \
                              .outputs = {{"y"}}, __VA_ARGS__})
 
 static const opvet_operator *const operators[] = {
