@@ -34,4 +34,14 @@ add_executable(opvet ${cli_sources})
 target_link_libraries(opvet PRIVATE opvet_driver opvet_worker)
 # $<1:...> keeps a multi-configuration generator from adding a folder of its own.
 set_target_properties(opvet PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+add_executable(opvet::opvet ALIAS opvet)
 install(TARGETS opvet RUNTIME DESTINATION bin)
+
+# The program writes its own man page, from its tables.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    set(page ${PROJECT_BINARY_DIR}/share/man/man1/opvet.1)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man1)
+    add_custom_command(OUTPUT ${page} COMMAND opvet __man > ${page} DEPENDS opvet VERBATIM)
+    add_custom_target(opvet_man_page ALL DEPENDS ${page})
+    install(FILES ${page} DESTINATION share/man/man1)
+endif()

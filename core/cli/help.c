@@ -1,16 +1,24 @@
 #include "cli/help.h"
 
-#include "config/keys.h"
-
 enum { FLAG_COLUMNS = 26 };
 
-static void add_key(const key *row, text *out) {
-    size_t start = out->length;
-    text_add_format(out, "  --%s", row->name);
-    for (char *letter = out->data + start; *letter; letter++)
+const char *help_flag(arena *owner, const key *row) {
+    char *flag = arena_format(owner, "--%s", row->name);
+    for (char *letter = flag; *letter; letter++)
         if (*letter == '_' && row->scopes == SCOPE_FLAG) *letter = '-';
-    if (*row->hint)
-        text_add_format(out, " %s%s", row->traits & KEY_FAMILY ? "NAME=" : "", row->hint);
+    return flag;
+}
+
+const char *help_value(arena *owner, const key *row) {
+    if (!*row->hint) return "";
+    return arena_format(owner, " %s%s", row->traits & KEY_FAMILY ? "NAME=" : "", row->hint);
+}
+
+static void add_key(const key *row, text *out) {
+    arena scratch = {0};
+    size_t start = out->length;
+    text_add_format(out, "  %s%s", help_flag(&scratch, row), help_value(&scratch, row));
+    arena_free(&scratch);
     size_t width = out->length - start;
     if (width >= FLAG_COLUMNS) text_add(out, "\n");
     text_add_format(out, "%*s%s\n", (int)(FLAG_COLUMNS - (width < FLAG_COLUMNS ? width : 0)), "",
@@ -18,7 +26,7 @@ static void add_key(const key *row, text *out) {
 }
 
 void help_settings(text *out) {
-    text_add(out, "\nEvery INI key is a flag too; in a file, --attr axis=-1 is attr.axis = -1.\n");
+    text_add(out, "\n" HELP_ON_KEYS "\n");
     const key *row;
     for (size_t i = 0; (row = keys_at(i)); i++) {
         if (row->name)

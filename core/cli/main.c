@@ -5,18 +5,14 @@
 #include <unistd.h>
 
 #include "base/nearest.h"
+#include "cli/command.h"
+#include "cli/completion.h"
 #include "cli/help.h"
-#include "driver/commands.h"
+#include "cli/man_page.h"
 #include "report/report.h"
 #include "supervisor/child.h"
 #include "supervisor/interrupt.h"
 #include "worker/worker.h"
-
-typedef struct command {
-    const char *name;
-    command_function *run;
-    const char *arguments, *summary;
-} command;
 
 static const command COMMANDS[] = {
     {"run", command_run, "[OP | FILE.ini]...",
@@ -31,6 +27,8 @@ static const command COMMANDS[] = {
     {"conform", command_conform, "[OP | FILE.so]...",
      "Check that plugins keep their contract: tables, pure hooks, a strict comparison."},
 };
+
+const command *command_at(size_t i) { return i < COUNT_OF(COMMANDS) ? &COMMANDS[i] : NULL; }
 
 static void add_usage(text *out) {
     text_add(out, "opvet checks tensor kernels.\n\nusage:\n");
@@ -64,6 +62,10 @@ static int obey(const char *const *words, cause *why) {
     line_file out = line_file_of(*words ? STDOUT_FILENO : STDERR_FILENO, "standard output");
     if (!*words) {
         add_usage(&out.pending);
+    } else if (strcmp(*words, COMPLETION_COMMAND) == 0) {
+        completion_write(words + 1, &out.pending);
+    } else if (strcmp(*words, MAN_PAGE_COMMAND) == 0) {
+        man_page_write(&out.pending);
     } else if (asks_for_help(words)) {
         add_usage(&out.pending);
         help_settings(&out.pending);

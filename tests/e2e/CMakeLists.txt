@@ -24,6 +24,7 @@ opvet_add_plugin(nonconforming SOURCES plugins/nonconforming.c)
 set_target_properties(nonconforming PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}>)
 add_dependencies(e2e.conform nonconforming e2e_broken)
+add_dependencies(e2e.shells e2e_broken)
 
 target_compile_definitions(e2e.commands PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
 target_compile_definitions(e2e.tools PRIVATE IS_SANITIZED=$<BOOL:${OPVET_SANITIZE}>)
