@@ -4,16 +4,19 @@ project(opvet VERSION 0.1.0 DESCRIPTION "Checks tensor kernels" LANGUAGES C)
 option(OPVET_WERROR "Treat compiler warnings as errors" OFF)
 option(OPVET_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
-# An unoptimised opvet is many times slower, so nobody gets one by accident.
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" is_top_level)
+
+# An unoptimised opvet is many times slower, so nobody gets one by accident. The build type of a
+# project that fetches opvet is its own, though.
+if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+add_compile_options($<$<CONFIG:>:-O3>)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-include(GNUInstallDirs)
 include(cmake/OpvetPlugin.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -36,21 +39,16 @@ set(OPVET_DATA_DIR share/opvet)
 add_library(opvet_headers INTERFACE)
 add_library(opvet::headers ALIAS opvet_headers)
 target_include_directories(opvet_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
-install(DIRECTORY include/opvet DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-
-# An edit to the original makes the next build copy it again.
-configure_file(conf/default.ini ${OPVET_DATA_DIR}/default.ini COPYONLY)
-install(DIRECTORY conf/ DESTINATION ${OPVET_DATA_DIR})
-
-# The path is relative, so that an installed tree can be moved.
-file(RELATIVE_PATH OPVET_HEADERS_FROM_PACKAGE ${CMAKE_INSTALL_PREFIX}/${OPVET_DATA_DIR}/cmake
-     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/opvet-config.cmake.in package/opvet-config.cmake @ONLY)
-install(FILES cmake/OpvetPlugin.cmake ${PROJECT_BINARY_DIR}/package/opvet-config.cmake
-        DESTINATION ${OPVET_DATA_DIR}/cmake)
 
 add_subdirectory(core)
 add_subdirectory(plugins)
+add_subdirectory(packaging)
+
+# A project that fetches opvet has its own targets, tests and packages.
+if(NOT is_top_level)
+    return()
+endif()
+include(packaging/Debian.cmake)
 
 # The target `runnable` is the program and its plugins, without the tests.
 add_custom_target(runnable)

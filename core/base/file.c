@@ -37,6 +37,11 @@ const char *path_of_program(arena *owner) {
     return arena_copy_part(owner, path, length > 0 ? (size_t)length : 0);
 }
 
+const char *path_installed(arena *owner, const char *path) {
+    const char *bin = path_directory(owner, path_of_program(owner));
+    return path_resolve(owner, path_directory(owner, bin), path);
+}
+
 static const char *executable(arena *owner, const char *path) {
     char real[PATH_MAX];
     struct stat status;

@@ -17,6 +17,9 @@ bool path_ends_with(const char *path, const char *suffix);
 /* The running program's own file, links resolved. */
 const char *path_of_program(arena *owner);
 
+/* `path` as seen from the prefix. The program is in PREFIX/bin, in a build tree too. */
+const char *path_installed(arena *owner, const char *path);
+
 /* The file that a shell would run for `command`, links resolved, or NULL. */
 const char *path_of_command(arena *owner, const char *command);
 

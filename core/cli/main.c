@@ -24,6 +24,7 @@ static const command COMMANDS[] = {
     {"list", command_list, "ops|devices", "List them, one a line."},
     {"describe", command_describe, "OP",
      "Show its tensors, attributes, dtypes and allowed error, and a [test] to paste."},
+    {"new", command_new, "NAME", "Write ./NAME/, a project with an operator plugin and its test."},
     {"conform", command_conform, "[OP | FILE.so]...",
      "Check that plugins keep their contract: tables, pure hooks, a strict comparison."},
 };

@@ -132,13 +132,6 @@ static bool load_root(loader *self, const char *path) {
     return ok;
 }
 
-/* The program is in PREFIX/bin, in a build tree too. */
-static const char *installed_path(suite *self, const char *path) {
-    arena *memory = &self->memory;
-    const char *bin = path_directory(memory, path_of_program(memory));
-    return path_resolve(memory, path_directory(memory, bin), path);
-}
-
 static bool load_installed(loader *self, const char *chosen) {
     suite *into = self->into;
     const char *variable = getenv("OPVET_CONFIG");
@@ -146,8 +139,9 @@ static bool load_installed(loader *self, const char *chosen) {
     into->config = chosen;
     self->root = NULL;
     self->files = (strings){0};
-    return load_file(self, chosen ? chosen : installed_path(into, OPVET_DATA_DIR "/default.ini"), 0,
-                     true);
+    return load_file(self,
+                     chosen ? chosen : path_installed(&into->memory, OPVET_DATA_DIR "/default.ini"),
+                     0, true);
 }
 
 static void list_plugin_places(suite *self) {
@@ -159,7 +153,7 @@ static void list_plugin_places(suite *self) {
     for (const char *entry; (entry = strsep(&rest, ":"));)
         if (*entry && access(entry, F_OK) == 0)
             strings_add(memory, &self->plugin_places, path_resolve(memory, NULL, entry));
-    self->installed_plugins = installed_path(self, OPVET_PLUGIN_DIR);
+    self->installed_plugins = path_installed(memory, OPVET_PLUGIN_DIR);
 }
 
 static bool names_file(const char *operand) {

@@ -26,5 +26,10 @@ set_target_properties(nonconforming PROPERTIES
 add_dependencies(e2e.conform nonconforming e2e_broken)
 add_dependencies(e2e.shells e2e_broken)
 
+# The tests build the template outside the tree. This tells the linter its flags.
+add_library(template_test OBJECT EXCLUDE_FROM_ALL ../../examples/template/test_my_operator.c)
+target_link_libraries(template_test PRIVATE opvet::headers PkgConfig::CMOCKA)
+target_compile_definitions(template_test PRIVATE PROGRAM="" PLUGIN="" SETTINGS="")
+
 target_compile_definitions(e2e.commands PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
 target_compile_definitions(e2e.tools PRIVATE IS_SANITIZED=$<BOOL:${OPVET_SANITIZE}>)
