@@ -80,10 +80,19 @@ TEST(the_reference_pages_show_real_runs) {
     follow("docs/results.md");
 }
 
-TEST(a_plugin_builds_against_an_installed_tree) {
+static void install(void) {
     assert_status(shell("cmake --install \"$BUILD_DIR\" --prefix \"$PWD/installed\""), 0);
     assert_int_equal(setenv("PREFIX", shell("printf %%s \"$PWD/installed\"").out, 1), 0);
+}
+
+TEST(a_plugin_builds_against_an_installed_tree) {
+    install();
     follow("docs/plugins.md");
+}
+
+TEST(a_private_plugin_takes_five_commands_and_the_examples_build) {
+    install();
+    follow("docs/private-plugins.md");
 }
 
 TEST(the_examples_pass) {
@@ -99,6 +108,7 @@ int main(void) {
         program_test(the_readme_shows_a_real_failure),
         program_test(the_reference_pages_show_real_runs),
         program_test(a_plugin_builds_against_an_installed_tree),
+        program_test(a_private_plugin_takes_five_commands_and_the_examples_build),
         program_test(the_examples_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
