@@ -1,4 +1,4 @@
-#include "data/pattern.h"
+#include "data/supply.h"
 #include "model/tables.h"
 
 static const opvet_value *axis_of(const opvet_operator *op, const opvet_problem *problem) {
@@ -9,6 +9,8 @@ static const opvet_value *axis_of(const opvet_operator *op, const opvet_problem 
 
 rows rows_of(const opvet_operator *op, const opvet_problem *problem, int32_t input) {
     const opvet_tensor *tensor = &problem->inputs[input];
+    size_t run = supply_values(op, problem, input).row_length;
+    if (run) return (rows){run, 1, opvet_size(tensor) / run};
     const opvet_value *axes = axis_of(op, problem);
     int64_t first = axes ? 0 : tensor->rank - 1, last = tensor->rank - 1;
     for (int32_t i = 0; axes && axes->kind != OPVET_VALUE_NONE && i < axes->list.rank; i++) {

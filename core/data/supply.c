@@ -30,9 +30,14 @@ const pattern *supply_base_pattern(const opvet_operator *op, const char *name) {
     return pattern_find(name);
 }
 
+opvet_values supply_values(const opvet_operator *op, const opvet_problem *problem, int32_t input) {
+    opvet_values values = op->inputs[input].values;
+    if (op->tailor) op->tailor(problem, input, &values);
+    return values;
+}
+
 bool supply_bounds(const supply *from, int32_t input, bounds *limits, cause *why) {
-    opvet_values values = from->op->inputs[input].values;
-    if (from->op->tailor) from->op->tailor(from->problem, input, &values);
+    opvet_values values = supply_values(from->op, from->problem, input);
     return bounds_make(&values, &from->sources[input], from->problem->inputs[input].dtype,
                        from->compute, from->flushes, limits, why) ||
            FAIL_IN(why, "domain.%s", from->op->inputs[input].name);
@@ -81,7 +86,9 @@ static bool prepare_canvas(const supply *from, int32_t input, canvas *on, cause 
     const pattern *base = supply_base_pattern(from->op, from->pattern);
     if (!base) return FAIL(why, "the pattern '%s' has no base that opvet knows", from->pattern);
     if (!supply_bounds(from, input, &on->limits, why)) return false;
-    on->paints = source_is_given(&from->sources[input]) ? pattern_at(0) : base;
+    bool is_usual =
+        source_is_given(&from->sources[input]) || from->op->inputs[input].values.stays_usual;
+    on->paints = is_usual ? pattern_at(0) : base;
     on->geometry = rows_of(from->op, from->problem, input);
     on->seed = from->seed;
     on->input = (uint32_t)input;

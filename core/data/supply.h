@@ -22,3 +22,6 @@ bool supply_bounds(const supply *from, int32_t input, bounds *limits, cause *why
 
 /* Fills the inputs in order, but for those whose bit is set in `skipped`. */
 bool supply_fill(const supply *from, uint32_t skipped, pool *threads, cause *why);
+
+/* An input's values, as the operator's `tailor` leaves them. */
+opvet_values supply_values(const opvet_operator *op, const opvet_problem *problem, int32_t input);

@@ -27,8 +27,9 @@ typedef struct walker {
     case_visitor *visit;
     void *context;
     uint64_t left_out;
-    bool is_plain;    /* the current form gets one layout and one pattern */
-    bool is_left_out; /* the current layout */
+    bool is_plain;      /* the current form gets one layout and one pattern */
+    bool is_left_out;   /* the current layout */
+    bool has_one_shape; /* the current entry, for all inputs */
     bool failed;
     cause *why;
 } walker;
@@ -195,10 +196,20 @@ static bool visit_layouts(walker *self) {
     return true;
 }
 
+static void derive_shapes(const subject *bound, form *shaped) {
+    opvet_problem problem = {.host = bound->host, .attributes = shaped->attributes};
+    for (int32_t i = 1; i < bound->input_count; i++) {
+        if (bound->sources[i].file) continue;
+        shaped->inputs.each[i] = shaped->inputs.each[0];
+        bound->op->derive(&problem, i, &shaped->inputs.each[i]);
+    }
+}
+
 static bool visit_form(void *context, bool is_respelling) {
     walker *self = context;
     const subject *bound = self->bound;
     planned *next = self->next;
+    if (self->has_one_shape && bound->op->derive) derive_shapes(bound, &next->item.form);
     fit fits = instance_shape(bound, &next->item.form, &next->tensors, self->why);
     if (fits == FIT_OK &&
         !instance_suits_call(bound, &next->tensors, self->kind != ENTRY_GIVEN, self->why))
@@ -237,6 +248,7 @@ static bool walk_shapes(walker *self, const char *entry) {
         !forms_complete(bound, &item->form, &present, self->why))
         return self->kind == ENTRY_GIVEN ? test_blame(bound->test, "shape", self->why)
                                          : FAIL_IN(self->why, "the sweep of %s", bound->op->name);
+    self->has_one_shape = !strchr(entry, ':');
     item->seed = seed_for(bound, &item->form.inputs);
     bool is_large = shape_size(&item->form.inputs.each[0]) > THOROUGH_ELEMENTS;
     breadth how = self->kind == ENTRY_GIVEN               ? BREADTH_GIVEN

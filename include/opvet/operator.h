@@ -62,7 +62,9 @@ typedef struct opvet_values {
         high;       /* where the result is defined; special values also go outside. Default: all */
     double largest; /* no finite value is of greater magnitude: the textbook would overflow */
     bool is_finite; /* no NaN and no infinity: sound kernels disagree on them */
-    uint64_t reserved[3];
+    bool stays_usual;    /* in every pattern: it only scales or shifts what the others give */
+    uint64_t row_length; /* for OPVET_SUMS: rows are runs of so many elements. Default: by `axis` */
+    uint64_t reserved[2];
 } opvet_values;
 
 typedef struct opvet_operand {
@@ -247,6 +249,10 @@ typedef struct opvet_operator {
     /* The sizes to time a test at if it names none, smallest first, then NULL. Each lists shapes,
      * of which the test gets the first that it takes: "64x64, 4096". Default: the core's. */
     const char *const *timed_shapes;
+
+    /* Where a case gives one shape for all inputs: changes `shape` from the first input's to that
+     * which `input` then has. Only the problem's attributes are set, and not yet checked. */
+    void (*derive)(const opvet_problem *problem, int32_t input, opvet_shape *shape);
 } opvet_operator;
 
 /* A further kernel, for an operator of this plugin or of another. */

@@ -23,9 +23,17 @@ TEST(rows_follow_the_axis) {
     }
 }
 
+TEST(an_operator_may_say_how_long_a_row_is) {
+    opvet_tensor x = {.rank = 4, .shape = (const int64_t[]){2, 3, 5, 7}};
+    opvet_operator op = {.inputs = {{"x", .values = {.row_length = 35}}}};
+    rows found = rows_of(&op, &(opvet_problem){.inputs = &x}, 0), expected = {35, 1, 6};
+    assert_memory_equal(&found, &expected, sizeof found);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_follow_the_axis),
+        cmocka_unit_test(an_operator_may_say_how_long_a_row_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
