@@ -27,7 +27,7 @@ check() {
 use() (
     local prefix=$1 opvet=$1/bin/opvet status=0
     cd "$(mktemp -d -p "$scratch")"
-    check "$opvet" run "$prefix/share/opvet/akg.ini" --test 'selu*'
+    check "$opvet" run selu equal --shape 33
     check "$opvet" run "$prefix/share/opvet/examples/selu.ini" --shape 33
     echo 'float wrong(float x) { return x; }' >wrong.c
     "$opvet" run selu --dtype float32 --source wrong.c --call 'y[i] = wrong(x[i])' >out || status=$?
