@@ -104,11 +104,11 @@ static bool sample(sampler *self, const plan *cases) {
 /* An operator whose shapes are all large is tried on them, whatever the level. */
 static bool examine_dtype(sampler *self, const test *asked, const opvet_operator *op,
                           opvet_dtype dtype) {
-    variant none = {"none"};
     plan cases;
     if (!subject_bind(&self->memory, asked, self->by->host, op, dtype, &self->bound, self->why))
         return false;
-    self->bound.variants = &none;
+    self->bound.variants = arena_new(&self->memory, 1, sizeof(variant));
+    self->bound.variants->name = "none";
     self->bound.variant_count = 1;
     plan_make(&self->memory, &self->bound, &cases);
     for (; self->depth <= LEVEL_EXHAUSTIVE; self->depth++) {
