@@ -35,6 +35,8 @@ static char *const *environment_for(const child_recipe *recipe, arena *owner) {
 
 /* What a kernel prints goes to standard error, so that standard output holds results alone. */
 static bool spawn(child *self, const child_recipe *recipe, int socket, int page, cause *why) {
+    if (sysconf(_SC_OPEN_MAX) <= WORKER_BOARD)
+        return FAIL(why, "can't start a worker: it needs a ulimit -n of %d", WORKER_BOARD + 1);
     arena scratch = {0};
     strings command = {0};
     strings_add_all(&scratch, &command, recipe->wrapper.items);

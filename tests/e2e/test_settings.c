@@ -111,12 +111,33 @@ TEST(paths_are_relative_to_the_file_that_holds_them) {
     assert_replays(last_line(ran, "fault=mismatch"));
 }
 
+TEST(a_file_as_people_type_it_gives_the_ids_of_the_clean_one) {
+    scratch_write("clean.ini", "[defaults]\nlevel = smoke\n[test t]\nop = mean_square\n"
+                               "dtype = float32, bfloat16\nshape = 8x16, 3x5\n"
+                               "attr.axis = -1, [0, 1]\nattr.keepdims = true\n"
+                               "input.x = uniform(-0.5, 1.5)\n");
+    scratch_write("mes tests à moi.ini",
+                  "\xef\xbb\xbf[Defaults] # all\r\n\tLevel = \"smoke\"\r\n\r\n[TEST t]\r\n"
+                  "  OP='mean_square' ; ours\r\n  DType = FP32, bf16,\r\n  Shape = 8X16, [3,5],\r\n"
+                  "  Attr.axis = -1, (0,1)\r\n  ATTR.keepdims = True\r\n"
+                  "  input.x = Uniform( -.5,1.50 )");
+    outcome clean = RUN("clean.ini");
+    outcome typed =
+        shell("LC_ALL=de_DE.UTF-8 opvet run 'mes tests à moi.ini' --json results.jsonl");
+    assert_status(typed, 0);
+    assert_int_equal(count_lines(typed, "type=case"), 8);
+    assert_string_equal(typed.out, clean.out);
+    for (size_t i = 0; i < json_array_size(clean.lines); i++)
+        last_line(typed, formatted("id=%s", field(json_array_get(clean.lines, i), "id")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(a_mistake_is_shown_with_its_line_before_anything_runs),
         program_test(the_first_layer_to_set_a_key_wins),
         program_test(a_limit_for_many_tests_leaves_truth_values_exact),
         program_test(a_plugins_kernel_never_passes_in_place_of_a_forgotten_call),
+        program_test(a_file_as_people_type_it_gives_the_ids_of_the_clean_one),
         program_test(paths_are_relative_to_the_file_that_holds_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
