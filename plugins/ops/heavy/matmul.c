@@ -1,0 +1,337 @@
+/* matmul, as NumPy has it, and gemm, as ONNX has it. */
+#include <stdio.h>
+
+#include "blas.h"
+#include "factors.h"
+#include "product.h"
+
+enum { A, B, C };
+enum { ALPHA, BETA, TRANS_A, TRANS_B };
+
+/* What both operators come to. */
+typedef struct sizes {
+    size_t count, m, n, depth;
+    int32_t stack_axes; /* of the output */
+    bool a_is_transposed, b_is_transposed;
+    double alpha, beta;
+    const opvet_tensor *c; /* or NULL */
+} sizes;
+
+static bool is_gemm(const opvet_problem *problem) { return problem->input_count > C; }
+
+static sizes sizes_of(const opvet_problem *problem) {
+    const opvet_tensor *a = &problem->inputs[A], *b = &problem->inputs[B];
+    sizes made = {.count = 1, .alpha = 1};
+    if (is_gemm(problem)) {
+        const opvet_value *attributes = problem->attributes;
+        made.a_is_transposed = attributes[TRANS_A].integer;
+        made.b_is_transposed = attributes[TRANS_B].integer;
+        made.alpha = attributes[ALPHA].real;
+        made.beta = attributes[BETA].real;
+        if (!opvet_is_absent(&problem->inputs[C]) && made.beta != 0) made.c = &problem->inputs[C];
+    }
+    made.m = length_back(a, !made.a_is_transposed);
+    made.depth = length_back(a, made.a_is_transposed);
+    made.n = b->rank == 1 ? 1 : length_back(b, made.b_is_transposed);
+    for (int32_t back = 2; back < a->rank || back < b->rank; back++, made.stack_axes++)
+        made.count *= length_back(a, back) == 1 ? length_back(b, back) : length_back(a, back);
+    return made;
+}
+
+static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
+    const opvet_host *host = problem->host;
+    const opvet_tensor *a = &problem->inputs[A], *b = &problem->inputs[B];
+    if (is_gemm(problem) && (a->rank != 2 || b->rank != 2))
+        return host->fail(host, "a and b must be matrices; they have ranks %d and %d", a->rank,
+                          b->rank);
+    if (!a->rank || !b->rank) return host->fail(host, "neither a nor b may be a scalar");
+    sizes all = sizes_of(problem);
+    size_t b_depth = length_back(b, b->rank > 1 && !all.b_is_transposed);
+    if (b_depth != all.depth)
+        return host->fail(host,
+                          "a has %zu terms for each sum and b has %zu; give a shape for each, "
+                          "as in 4x8:8x2",
+                          all.depth, b_depth);
+
+    opvet_shape *shape = &outputs[0].shape;
+    shape->rank = 0;
+    for (int32_t back = all.stack_axes + 1; back >= 2; back--) {
+        size_t of_a = length_back(a, back), of_b = length_back(b, back);
+        if (of_a != of_b && of_a != 1 && of_b != 1)
+            return host->fail(host, "stacks of %zu and %zu matrices do not broadcast", of_a, of_b);
+        shape->dims[shape->rank++] = (int64_t)(of_a == 1 ? of_b : of_a);
+    }
+    if (a->rank > 1) shape->dims[shape->rank++] = (int64_t)all.m;
+    if (b->rank > 1) shape->dims[shape->rank++] = (int64_t)all.n;
+    if (!opvet_dtype_is_float(problem->dtype)) outputs[0].dtype = OPVET_INT32;
+    if (is_gemm(problem) && !opvet_is_absent(&problem->inputs[C]) &&
+        !broadcasts_to(&problem->inputs[C], shape))
+        return host->fail(host, "c does not broadcast to %zux%zu", all.m, all.n);
+    return OPVET_OK;
+}
+
+typedef struct triple {
+    int m, depth, n;
+} triple;
+
+/* Each length in turn runs past the tiles that kernels use, while the others stay small. Whole
+ * tiles follow, for kernels that take nothing else, and then long sums. */
+static bool swept_triple(int i, triple *found) {
+    static const int lengths[] = {0,  1,  2,  3,  4,  5,  6,  7,   8,   9,   10,  11,  12,  13,
+                                  14, 15, 16, 17, 18, 19, 23, 24,  25,  31,  32,  33,  47,  48,
+                                  49, 63, 64, 65, 95, 96, 97, 127, 128, 129, 255, 256, 257, 513};
+    static const triple others[] = {
+        {1, 1, 1},       {0, 0, 0},      {2, 2, 2},      {4, 4, 4},    {8, 8, 8},
+        {16, 16, 16},    {1, 37, 1},     {1, 33, 67},    {67, 33, 1},  {19, 1, 35},
+        {17, 18, 19},    {16, 48, 32},   {32, 32, 32},   {33, 35, 37}, {64, 64, 64},
+        {64, 32, 128},   {67, 69, 65},   {3, 1023, 5},   {5, 1025, 3}, {128, 128, 128},
+        {131, 259, 133}, {256, 64, 128}, {128, 64, 256}, {2, 4099, 9}, {16, 2048, 16},
+        {4, 16384, 4}};
+    int count = 3 * (int)COUNT_OF(lengths);
+    if (i >= count + (int)COUNT_OF(others)) return false;
+    if (i >= count) {
+        *found = others[i - count];
+        return true;
+    }
+    int three[] = {2 + i % 4, 3 + i % 7, 2 + i % 5};
+    three[i % 3] = lengths[i / 3];
+    *found = (triple){three[0], three[1], three[2]};
+    return true;
+}
+
+static void matmul_cases(opvet_sweep *sweep) {
+    static const char *const others[] = {
+        "3x0:0",           "0:0x3",           "0x5:5",         "5:5x0",
+        "1x5:5",           "5:5x1",           "3x5x7:3x7x4",   "3x5x7:7x4",
+        "5x7:3x7x4",       "1x5x7:3x7x4",     "3x5x7:1x7x4",   "3x5x7:7",
+        "7:3x7x4",         "0x5x7:0x7x4",     "3x5x0:3x0x4",   "3x0x7:3x7x4",
+        "3x1x7:3x7x1",     "2x3x4x5:2x3x5x6", "2x1x4x5:3x5x6", "2x1x2x3x4:3x1x4x2",
+        "2x17x33:2x33x19", "2x64x64:2x64x64", "67x129:129",    "129:129x67",
+        "5x4099:4099",     "4099:4099x5",     "1024:1024",     "4099:4099",
+        "16384:16384"};
+    triple each;
+    for (int i = 0; swept_triple(i, &each); i++)
+        sweep->add(sweep, "%dx%d:%dx%d", each.m, each.depth, each.depth, each.n);
+    for (int depth = 0; depth <= 131; depth += depth < 35 || (depth + 1) % 32 < 2 ? 1 : 30) {
+        sweep->add(sweep, "%d:%d", depth, depth);
+        if (depth % 2 == 0 && depth > 8) continue;
+        sweep->add(sweep, "%dx%d:%d", 2 + depth % 9, depth, depth);
+        sweep->add(sweep, "%d:%dx%d", depth, depth, 2 + depth % 9);
+    }
+    for (size_t i = 0; i < COUNT_OF(others); i++) sweep->add(sweep, "%s", others[i]);
+    sweep->add(sweep, "256x256:256x256");
+}
+
+/* `c` picks its shape, and `scales` alpha and beta. */
+static void add_gemm(opvet_sweep *sweep, triple each, int transposed, int c, int scales) {
+    static const char *const pairs[] = {"1 attr.beta=1", "-0.75 attr.beta=0.3", "2 attr.beta=0",
+                                        "0 attr.beta=-2"};
+    char shapes[6][32] = {"", "", "0", "", "", "()"};
+    snprintf(shapes[0], sizeof *shapes, "%dx%d", each.m, each.n);
+    snprintf(shapes[1], sizeof *shapes, "%d", each.n);
+    snprintf(shapes[3], sizeof *shapes, "%dx1", each.m);
+    snprintf(shapes[4], sizeof *shapes, "1x%d", each.n);
+    bool a = transposed & 1, b = transposed & 2;
+    sweep->add(sweep, "%dx%d:%dx%d:%s attr.alpha=%s attr.trans_a=%s attr.trans_b=%s",
+               a ? each.depth : each.m, a ? each.m : each.depth, b ? each.n : each.depth,
+               b ? each.depth : each.n, shapes[c], pairs[scales], a ? "true" : "false",
+               b ? "true" : "false");
+}
+
+/* A kernel that can't be told an attribute still gets the cases where it has its default. */
+static void gemm_cases(opvet_sweep *sweep) {
+    triple each;
+    for (int i = 0; swept_triple(i, &each); i++) {
+        if (each.m * each.depth * each.n > 1 << 16 && each.m * each.n > 64 * 64 && i % 2) continue;
+        add_gemm(sweep, each, i / 3 % 2 ? i / 6 % 4 : 0, i % 5 < 3 ? 0 : i % 5 - 2, i / 2 % 2);
+    }
+    for (int i = 0; i < 48; i++)
+        add_gemm(sweep, (triple){5, i % 8 == 7 ? 0 : 9, 7}, i / 6 % 4, i % 6,
+                 i < 24 ? 0 : 1 + i % 5 % 3);
+    for (int c = 0; c < 3; c++) {
+        add_gemm(sweep, (triple){3, 0, 4}, 0, c, 0);
+        add_gemm(sweep, (triple){33, 35, 37}, 2, c, 0);
+        add_gemm(sweep, (triple){2, 2051, 3}, 0, c, 0);
+        add_gemm(sweep, (triple){2, 2051, 3}, 2, c, 0);
+        add_gemm(sweep, (triple){7, 9, 5}, 0, 0, 1 + c);
+    }
+    add_gemm(sweep, (triple){128, 128, 128}, 0, 0, 0);
+}
+
+/* BLAS does not read what a zero multiplies, and a plain loop does. */
+static void tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
+    sizes all = sizes_of(problem);
+    values->largest = input == C ? largest_addend(problem, all.beta)
+                                 : largest_factor(problem, all.depth, all.alpha);
+    values->is_finite = (input == C ? all.beta : all.alpha) == 0;
+}
+
+static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
+    return gen_factors(problem, fill, sizes_of(problem).depth);
+}
+
+static factor matrix_of(const opvet_tensor *tensor, size_t index, size_t rows, size_t columns,
+                        bool is_transposed) {
+    return (factor){tensor, index * rows * columns, is_transposed ? 1 : columns,
+                    is_transposed ? rows : 1};
+}
+
+static affine affine_of(const opvet_problem *problem, const sizes *all, size_t index) {
+    const opvet_tensor *a = &problem->inputs[A], *b = &problem->inputs[B], *y = problem->outputs;
+    affine map = {matrix_of(a, stacked_index(a, y, all->stack_axes, index), all->m, all->depth,
+                            all->a_is_transposed),
+                  matrix_of(b, stacked_index(b, y, all->stack_axes, index), all->depth, all->n,
+                            all->b_is_transposed),
+                  .alpha = all->alpha, .beta = all->beta, .first = index * all->m * all->n};
+    if (all->c)
+        map.addend = (factor){all->c, 0, length_back(all->c, 1) > 1 ? length_back(all->c, 0) : 0,
+                              length_back(all->c, 0) > 1};
+    return map;
+}
+
+static affine affine_at(const opvet_problem *problem, const stack *self, size_t index) {
+    return affine_of(problem, self->context, index);
+}
+
+static stack stack_of(const sizes *all) {
+    return (stack){all->count, all->m, all->n, all->depth, affine_at, all};
+}
+
+static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
+    sizes all = sizes_of(problem);
+    stack matrices = stack_of(&all);
+    return stack_prepare(&matrices, work);
+}
+
+static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
+                        opvet_sink *sink) {
+    sizes all = sizes_of(problem);
+    stack matrices = stack_of(&all);
+    return stack_ref(problem, &matrices, (span){first, count}, sink);
+}
+
+typedef struct job {
+    working tensors;
+    sizes all;
+    size_t rows, columns;   /* of a tile */
+    size_t tiles, per_task; /* in all, and for each task */
+} job;
+
+static void multiply_tile(const job *self, size_t tile) {
+    const working *tensors = &self->tensors;
+    const sizes *all = &self->all;
+    size_t across = opvet_ceil_div(all->n, self->columns),
+           down = opvet_ceil_div(all->m, self->rows);
+    span rows = piece_of(all->m, self->rows, tile / across % down);
+    span columns = piece_of(all->n, self->columns, tile % across);
+    affine map = affine_of(tensors->problem, all, tile / across / down);
+    size_t size = tensors->size, a = map.left.first + rows.first * map.left.row_step;
+    size_t b = map.right.first + columns.first * map.right.column_step;
+    char *y = tensors->y + (map.first + rows.first * all->n + columns.first) * size;
+    for (size_t i = 0; all->c && i < rows.count; i++) {
+        size_t c = (rows.first + i) * map.addend.row_step + columns.first * map.addend.column_step;
+        working_scale(tensors, y + i * all->n * size, tensors->data[C] + c * size,
+                      map.addend.column_step, columns.count, all->beta);
+    }
+    bool is_a = all->a_is_transposed, is_b = all->b_is_transposed;
+    blas_multiply(tensors, &(multiplication){
+                               rows.count, columns.count, all->depth, all->alpha,
+                               .a = {tensors->data[A] + a * size, is_a ? all->m : all->depth, is_a},
+                               .b = {tensors->data[B] + b * size, is_b ? all->depth : all->n, is_b},
+                               .y = y, .y_pitch = all->n, .adds = all->c != NULL});
+}
+
+static void multiply_tiles(void *context, size_t index) {
+    const job *self = context;
+    span tiles = piece_of(self->tiles, self->per_task, index);
+    for (size_t i = 0; i < tiles.count; i++) multiply_tile(self, tiles.first + i);
+}
+
+/* Each tile packs its factors anew, so tiles are halved only until there are enough to share. */
+static void choose_tiles(job *self) {
+    enum { TASK_TERMS = 1 << 21, LONGEST = 1024, ENOUGH = 4 };
+    const sizes *all = &self->all;
+    self->rows = all->m, self->columns = all->n;
+    for (;;) {
+        self->tiles =
+            all->count * opvet_ceil_div(all->m, self->rows) * opvet_ceil_div(all->n, self->columns);
+        size_t *longer = self->rows >= self->columns ? &self->rows : &self->columns;
+        size_t terms = (self->rows + 8) * (self->columns + 8) * (all->depth + 1);
+        self->per_task = opvet_ceil_div(TASK_TERMS, terms);
+        if (terms < 2 * (size_t)TASK_TERMS || *longer <= 32) return;
+        if (self->tiles >= ENOUGH && *longer <= LONGEST) return;
+        *longer = opvet_ceil_div(*longer, 32) * 16;
+    }
+}
+
+static opvet_status launch(const opvet_problem *problem) {
+    if (!opvet_size(problem->outputs)) return OPVET_OK;
+    job self = {.all = sizes_of(problem)};
+    choose_tiles(&self);
+    if (working_open(&self.tensors, problem) != OPVET_OK) return OPVET_FAILED;
+    problem->host->parallel_for(problem->host, opvet_ceil_div(self.tiles, self.per_task),
+                                multiply_tiles, &self);
+    return working_close(&self.tensors);
+}
+
+static void count_work(const opvet_problem *problem, opvet_counts *counts) {
+    counts->flops = 2 * (double)opvet_size(problem->outputs) * (double)sizes_of(problem).depth;
+}
+
+static const char *const MATMUL_TIMED[] = {
+    "64x64:64x64, 4x16x64:4x64x64, 64x64:64, 64:64x64, 4096:4096",
+    "256x256:256x256, 4x64x256:4x256x256, 256x256:256, 256:256x256, 65536:65536",
+    "1024x1024:1024x1024, 8x256x512:8x512x512, 1024x1024:1024, 1024:1024x1024, 1048576:1048576",
+    "2048x2048:2048x2048, 16x512x1024:16x1024x1024, 8192x4096:4096, 4096:4096x8192", NULL};
+
+static const char *const GEMM_TIMED[] = {
+    "64x64:64x64:64x64, 64x64:64x64", "256x256:256x256:256x256, 256x256:256x256",
+    "1024x1024:1024x1024:1024x1024, 1024x1024:1024x1024",
+    "2048x2048:2048x2048:2048x2048, 2048x2048:2048x2048", NULL};
+
+const opvet_operator matmul_operator = {
+    .name = "matmul",
+    .summary = "the matrix product a b, with NumPy's vectors and broadcast stacks; of 8-bit "
+               "integers, as int32",
+    .bound = PRODUCT_BOUND("sum |a b|"),
+    .traits = OPVET_SUMS,
+    .dtypes = {OPVET_FLOATS, OPVET_INT8, OPVET_UINT8},
+    .inputs = {{.name = "a"}, {.name = "b"}},
+    .outputs = {{.name = "y"}},
+    .patterns = {FACTOR_PATTERNS},
+    .infer = infer,
+    .cases = matmul_cases,
+    .tailor = tailor,
+    .gen = gen,
+    .prepare = prepare,
+    .ref = ref,
+    .launch = launch,
+    .count = count_work,
+    .timed_shapes = MATMUL_TIMED,
+};
+
+const opvet_operator gemm_operator = {
+    .name = "gemm",
+    .summary = "alpha a b + beta c, for matrices that may be stored transposed; c broadcasts",
+    .bound = PRODUCT_BOUND("(|alpha| sum |a b| + |beta c|)") "; one more roundoff each for alpha, "
+                                                             "beta and c",
+    .traits = OPVET_SUMS,
+    .dtypes = {OPVET_FLOATS},
+    .inputs = {{.name = "a"}, {.name = "b"}, {.name = "c", .is_optional = true}},
+    .outputs = {{.name = "y"}},
+    .attributes = {{"alpha", OPVET_ATTRIBUTE_REAL, "1", "1, -0.75", "the factor of a b"},
+                   {"beta", OPVET_ATTRIBUTE_REAL, "1", "1, 0.3, 0",
+                    "the factor of c; with 0, c is not read"},
+                   {"trans_a", OPVET_ATTRIBUTE_BOOL, "false", NULL, "a is stored transposed"},
+                   {"trans_b", OPVET_ATTRIBUTE_BOOL, "false", NULL, "b is stored transposed"}},
+    .patterns = {FACTOR_PATTERNS},
+    .infer = infer,
+    .cases = gemm_cases,
+    .tailor = tailor,
+    .gen = gen,
+    .prepare = prepare,
+    .ref = ref,
+    .launch = launch,
+    .count = count_work,
+    .timed_shapes = GEMM_TIMED,
+};
