@@ -1,0 +1,94 @@
+/* The device "opencl", on PoCL: its own kernels, its options, and what it refuses. */
+#include "base/memory.h"
+#include "support/program.h"
+
+#define OPERATORS "acos_grad discontinous_mov mean_square equal selu"
+#define ZOO "\"$SOURCE_DIR\"/tests/zoo/opencl/"
+
+TEST(the_five_operators_pass_at_level_full) {
+    outcome ran = RUN(OPERATORS " --device opencl --level full");
+    assert_status(ran, 0);
+    assert_int_equal(count_lines(ran, "type=test verdict=pass"), 25);
+    assert_int_equal(count_lines(ran, "type=case status=skip"), 0);
+}
+
+static outcome run_on(const char *device_keys) {
+    scratch_write("a.ini", formatted("[device mine]\ntype = opencl\n%s\n[test t]\nop = selu\n"
+                                     "device = mine\ndtype = float32\nshape = 100\n",
+                                     device_keys));
+    return RUN("a.ini");
+}
+
+TEST(a_device_is_listed_and_chosen_by_index_or_name) {
+    assert_contains(shell("opvet list devices").out, "Portable Computing Language");
+    assert_status(run_on("index = 0"), 0);
+    assert_status(run_on("name = Portable"), 0);
+    assert_refused(run_on("index = 99"), "index 99");
+    assert_refused(run_on("name = abacus"), "abacus");
+    assert_refused(run_on("option.memory = lent"), "option.memory = auto or copied");
+}
+
+TEST(without_a_driver_nothing_passes) {
+    outcome ran = shell("mkdir none && OCL_ICD_VENDORS=none opvet run selu --device opencl");
+    assert_refused(ran, "no OpenCL driver is installed");
+}
+
+/* What a GPU gets: copies, canaries and whole work-groups. */
+TEST(copied_memory_and_parallel_blocks_give_the_same_verdicts) {
+    scratch_write("gpu.ini", "[device opencl]\noption.memory = copied\noption.blocks = parallel\n");
+    assert_status(RUN("--config gpu.ini " OPERATORS " --device opencl --level smoke "
+                      "--dtype float16,float32 --shape '1, 3x67, 130x1031'"),
+                  0);
+    static const char *const faults[][2] = {{"guard_off_by_one", "out_of_bounds"},
+                                            {"scratch_in_input", "input_modified"},
+                                            {"short_grid", "unwritten"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        outcome ran = RUN("--config gpu.ini " ZOO "selu.ini --test wrong_selu_%s", faults[i][0]);
+        assert_status(ran, 1);
+        assert_field(last_line(ran, "type=case"), "fault", faults[i][1]);
+    }
+}
+
+static outcome run_user(const char *keys) {
+    scratch_write("my copy.cl", "kernel void copy(global float *x, global float *y, uint n) {\n"
+                                "    y[0] = y[1] = x[0] * FACTOR;\n}\n");
+    scratch_write("a.ini", formatted("[defaults]\nop = discontinous_mov\ndevice = opencl\n"
+                                     "dtype = float32\nshape = 1\nsource = my copy.cl\nglobal = 1\n"
+                                     "level = smoke\ncflags = -DFACTOR=1\n"
+                                     "call = copy(x, y, (uint) x.size)\n[test t]\n%s\n",
+                                     keys));
+    return RUN("a.ini");
+}
+
+TEST(a_call_that_cannot_be_right_is_refused_with_its_cause) {
+    static const char *const rows[][2] = {
+        {"cflags = -w", "my copy.cl:2:"},
+        {"call = cpy(x, y, (uint) x.size)", "has no kernel 'cpy'; it has: copy"},
+        {"call = copy(x, y)", "takes 3 arguments, and the call has 2"},
+        {"call = copy(x, y, (float) x.size)", "cast it with (uint)"},
+        {"call = copy(x, 1, (uint) x.size)", "pass a tensor, or NULL"},
+        {"global = 1 << 20\nlocal = 1 << 20", "`local` is too large"},
+        {"global =", "global"},
+    };
+    assert_status(run_user(""), 0);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) assert_refused(run_user(rows[i][0]), rows[i][1]);
+}
+
+TEST(a_kernel_is_timed) {
+    outcome ran = shell("opvet bench selu --device opencl --dtype float32 --shape 4096 "
+                        "--level smoke --json results.jsonl");
+    assert_status(ran, 0);
+    assert_true(strtod(field(last_line(ran, "type=case status=pass"), "median_s"), NULL) > 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        program_test(a_device_is_listed_and_chosen_by_index_or_name),
+        program_test(without_a_driver_nothing_passes),
+        program_test(copied_memory_and_parallel_blocks_give_the_same_verdicts),
+        program_test(a_call_that_cannot_be_right_is_refused_with_its_cause),
+        program_test(a_kernel_is_timed),
+        program_test(the_five_operators_pass_at_level_full),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
