@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/memory.h"
 
@@ -27,9 +28,27 @@ struct pool {
     pthread_cond_t wake, done;
     pool_task *task; /* NULL once the run takes no more helpers */
     void *context;
-    size_t sharing, helping, run_number;
+    size_t sharing;
+    atomic_size_t helping, run_number; /* watched without the lock */
     bool closing;
 };
+
+/* To wake a thread takes about this long, so one that expects news so soon stays awake. */
+enum { PATIENCE_NS = 50 * 1000 };
+
+static long long nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* Lets go of the lock until `watched` is no longer `value`, or patience ends. */
+static void watch(pool *threads, const atomic_size_t *watched, size_t value) {
+    pthread_mutex_unlock(&threads->lock);
+    for (long long end = nanoseconds() + PATIENCE_NS; *watched == value && nanoseconds() < end;) {
+    }
+    pthread_mutex_lock(&threads->lock);
+}
 
 static void work(pool *threads, size_t self, pool_task *task) {
     for (size_t turn = 0; turn < threads->sharing; turn++) {
@@ -56,6 +75,7 @@ static void *helper_main(void *own_share) {
         work(threads, self, task);
         pthread_mutex_lock(&threads->lock);
         if (--threads->helping == 0) pthread_cond_signal(&threads->done);
+        watch(threads, &threads->run_number, last_run);
     }
     pthread_mutex_unlock(&threads->lock);
     return NULL;
@@ -66,7 +86,7 @@ pool *pool_new(size_t capacity) {
     threads->capacity = size_max(capacity, 1);
     threads->width = threads->started = 1;
     threads->shares = memory_new(threads->capacity, sizeof *threads->shares);
-    pthread_mutex_init(&threads->lock, NULL);
+    threads->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     pthread_cond_init(&threads->wake, NULL);
     pthread_cond_init(&threads->done, NULL);
     return threads;
@@ -121,6 +141,7 @@ void pool_run(pool *threads, size_t count, pool_task *task, void *context) {
 
     pthread_mutex_lock(&threads->lock);
     threads->task = NULL;
+    if (threads->helping) watch(threads, &threads->helping, threads->helping);
     while (threads->helping) pthread_cond_wait(&threads->done, &threads->lock);
     pthread_mutex_unlock(&threads->lock);
     atomic_store(&threads->busy, false);

@@ -135,6 +135,14 @@ TEST(level_exhaustive_finds_the_one_bad_input_of_a_16_bit_dtype) {
     assert_contains(ran.out, "ULP at x[23331] = 4.588e+16");
 }
 
+/* The odd shape puts the outputs and the slices off the lines of the cache. */
+TEST(own_kernels_are_right_where_their_stores_bypass_the_caches) {
+    outcome ran = RUN("selu discontinous_mov --dtype float32,float64 --shape 2503x2521 "
+                      "--level smoke");
+    assert_status(ran, 0);
+    assert_int_equal(count_lines(ran, "type=test verdict=pass"), 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         unruly_test(an_error_outweighs_a_failure_and_a_failure_a_pass),
@@ -146,6 +154,7 @@ int main(void) {
         unruly_test(a_failure_that_a_fresh_worker_cannot_repeat_is_flaky_and_still_fails),
         unruly_test(results_depend_on_the_seed_and_not_on_the_jobs),
         unruly_test(level_exhaustive_finds_the_one_bad_input_of_a_16_bit_dtype),
+        unruly_test(own_kernels_are_right_where_their_stores_bypass_the_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 
 #include "block.h"
 #include "convert.h"
+#include "stream.h"
 
 /* A reference's formula gives, for each of block->count elements, the exact result and the error
  * that a sound kernel may have. */
@@ -42,6 +43,7 @@ typedef struct opvet_span {
     const void *inputs[OPVET_MAX_INPUTS];
     void *output;
     size_t count;
+    bool streams; /* the output is large and starts on a line: its stores may bypass the caches */
 } opvet_span;
 
 typedef void opvet_span_kernel(const opvet_span *span);
@@ -55,6 +57,7 @@ typedef struct opvet_elementwise_job {
     int32_t input_count;
     size_t size;
     size_t step; /* elements in a span */
+    bool streams;
     opvet_tensor inputs[OPVET_MAX_INPUTS];
     int64_t strides[OPVET_MAX_INPUTS][OPVET_MAX_RANK];
 } opvet_elementwise_job;
@@ -65,12 +68,17 @@ static inline void opvet_elementwise_task(void *context, size_t index) {
     const opvet_tensor *output = problem->outputs;
     OPVET_ALIGNED uint64_t gathered[OPVET_MAX_INPUTS][OPVET_BLOCK], results[OPVET_BLOCK];
 
-    opvet_span span = {problem, {NULL}, results, 0};
+    opvet_span span = {problem, {NULL}, results, 0, false};
     for (int i = 0; i < OPVET_MAX_INPUTS; i++) span.inputs[i] = gathered[i];
     size_t start = index * OPVET_CHUNK, end = opvet_lesser(start + OPVET_CHUNK, job->size);
-    for (size_t first = start; first < end; first += job->step) {
+    for (size_t first = start; first < end; first += span.count) {
         span.count = opvet_lesser(job->step, end - first);
         if (!output->strides) span.output = opvet_element(output, first);
+        if (job->streams) {
+            size_t head = -(uintptr_t)span.output % OPVET_LINE / opvet_dtype_size(output->dtype);
+            span.streams = (uintptr_t)span.output % OPVET_LINE == 0;
+            if (head) span.count = opvet_lesser(span.count, head);
+        }
         for (int32_t i = 0; i < job->input_count; i++) {
             const opvet_tensor *input = &job->inputs[i];
             if (!input->strides) span.inputs[i] = opvet_element(input, first);
@@ -81,6 +89,7 @@ static inline void opvet_elementwise_task(void *context, size_t index) {
         job->kernel(&span);
         if (output->strides) problem->host->scatter(output, first, span.count, results);
     }
+    if (job->streams) opvet_stream_end();
 }
 
 /* Runs `kernel` over the one output, on all cores. Dense operands are used where they lie; strided
@@ -97,6 +106,8 @@ static inline opvet_status opvet_launch_elementwise(const opvet_problem *problem
         job.inputs[i] = opvet_broadcast(&problem->inputs[i], problem->outputs, job.strides[i]);
         if (job.inputs[i].strides) strided = true;
     }
+    job.streams =
+        !strided && job.size * opvet_dtype_size(problem->outputs->dtype) >= OPVET_PAST_CACHES;
     job.step = strided ? (size_t)OPVET_BLOCK : (size_t)OPVET_CHUNK;
     opvet_run_tasks(problem->host, opvet_ceil_div(job.size, OPVET_CHUNK), opvet_elementwise_task,
                     &job);
@@ -117,7 +128,11 @@ OPVET_INLINE void opvet_map_f32(const opvet_span *span, int arity, opvet_dtype d
     for (; i + OPVET_F32_LANES <= own.count; i += OPVET_F32_LANES) {
         for (int k = 0; k < arity; k++)
             x[k] = opvet_load_f32(dtype, (const char *)own.inputs[k] + i * size);
-        opvet_store_f32(dtype, (char *)own.output + i * size, formula(x));
+        opvet_f32v y = formula(x);
+        if (dtype == OPVET_FLOAT32 && own.streams)
+            opvet_stream_vector((float *)own.output + i, (opvet_u64v)y);
+        else
+            opvet_store_f32(dtype, (char *)own.output + i * size, y);
     }
     if (i == own.count) return;
     for (int k = 0; k < arity; k++)
@@ -131,7 +146,11 @@ OPVET_INLINE void opvet_map_f64(const opvet_span *span, int arity, opvet_formula
     opvet_f64v x[OPVET_MAX_INPUTS];
     for (; i + OPVET_F64_LANES <= own.count; i += OPVET_F64_LANES) {
         for (int k = 0; k < arity; k++) x[k] = opvet_load_f64((const double *)own.inputs[k] + i);
-        opvet_store_f64((double *)own.output + i, formula(x));
+        opvet_f64v y = formula(x);
+        if (own.streams)
+            opvet_stream_vector((double *)own.output + i, (opvet_u64v)y);
+        else
+            opvet_store_f64((double *)own.output + i, y);
     }
     if (i == own.count) return;
     for (int k = 0; k < arity; k++)

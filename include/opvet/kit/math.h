@@ -24,11 +24,12 @@ static inline opvet_f32v opvet_expm1_f32(opvet_f32v x) {
     opvet_f32v tail = n * -0x1.7f7d1cp-20f;
     opvet_f32v r = head + tail;
 
-    opvet_f32v sum = opvet_f32(series[0]);
+    /* Two terms at a time, which halves the chain of dependent steps. */
+    opvet_f32v square = r * r, sum = opvet_fma(r, opvet_f32(series[0]), opvet_f32(series[1]));
 #pragma GCC unroll 16
-    for (size_t i = 1; i < sizeof series / sizeof *series; i++)
-        sum = opvet_fma(sum, r, opvet_f32(series[i]));
-    opvet_f32v p = head + opvet_fma(r * r, sum, tail);
+    for (size_t i = 2; i < sizeof series / sizeof *series; i += 2)
+        sum = opvet_fma(sum, square, opvet_fma(r, opvet_f32(series[i]), opvet_f32(series[i + 1])));
+    opvet_f32v p = head + opvet_fma(square, sum, tail);
 
     opvet_f32v scale = (opvet_f32v)((opvet_u32v)shifted << 23);
     return opvet_select(opvet_abs(x) < 0x1p-25f, x, 2 * opvet_fma(scale, p, scale - 0.5f));

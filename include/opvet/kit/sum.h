@@ -5,6 +5,7 @@
 
 #include "convert.h"
 #include "reduce.h"
+#include "stream.h"
 
 /* What is summed, of each element. */
 typedef opvet_f32v opvet_term_f32(opvet_f32v x);
@@ -162,11 +163,13 @@ OPVET_INLINE void opvet_add_strip_f32(opvet_strip strip, double *totals, opvet_d
                                       opvet_term_f32 *term) {
     opvet_f32v sum = {0}, other = {0};
     size_t row = 0;
-    for (; strip.safe && row + 2 <= strip.rows; row += 2) {
-        sum += term(opvet_load_f32(dtype, strip.x + row * strip.stride));
-        other += term(opvet_load_f32(dtype, strip.x + (row + 1) * strip.stride));
+    for (; strip.safe && row + 4 <= strip.rows; row += 4) {
+        const char *x = strip.x + row * strip.stride;
+        sum += term(opvet_load_f32(dtype, x)) + term(opvet_load_f32(dtype, x + strip.stride));
+        x += 2 * strip.stride;
+        other += term(opvet_load_f32(dtype, x)) + term(opvet_load_f32(dtype, x + strip.stride));
     }
-    if (strip.safe && row < strip.rows)
+    for (; strip.safe && row < strip.rows; row++)
         sum += term(opvet_load_f32(dtype, strip.x + row * strip.stride));
     for (; !strip.safe && row < strip.rows; row++)
         sum += term(opvet_load_part_f32(dtype, strip.x + row * strip.stride, strip.columns));
@@ -192,11 +195,14 @@ OPVET_INLINE void opvet_add_blocked_as(const opvet_tensor *x, opvet_patch patch,
     size_t size = opvet_dtype_size(dtype), end = opvet_size(x);
     size_t lanes = dtype == OPVET_FLOAT64 ? OPVET_F64_LANES : OPVET_F32_LANES;
     /* Rows that lie far apart are each a stream for the prefetcher, which follows only a few. */
-    size_t batch = patch.stride <= OPVET_REDUCE_LANES ? 32 : 8;
+    bool is_large = end * size >= OPVET_PAST_CACHES, is_short = patch.stride <= OPVET_REDUCE_LANES;
+    size_t batch = is_short ? (is_large ? 16 : 64) : is_large ? 8 : 16;
     for (size_t row = 0; row < patch.rows; row += batch) {
         size_t rows = opvet_lesser(batch, patch.rows - row),
                first = patch.first + row * patch.stride;
         size_t room = end - (first + (rows - 1) * patch.stride);
+        /* Short rows are read down the columns, in which the prefetcher sees no stream. */
+        if (is_short && is_large) opvet_prefetch(x, first + 2048 / size, rows * patch.stride);
         for (size_t column = 0; column < patch.columns; column += lanes) {
             opvet_strip strip = {(const char *)x->data + (first + column) * size, rows,
                                  patch.stride * size, opvet_lesser(lanes, patch.columns - column),

@@ -1,16 +1,13 @@
 #include "stream.h"
 
-#include <opvet/kit/vector.h>
+#include <opvet/kit/stream.h>
 
 #if defined(OPVET_BUILD_AVX512)
 #define STREAM_LOOPS stream_avx512
-#define STORE_PAST_CACHES(to, value) _mm512_stream_si512((void *)(to), (__m512i)(value))
 #elif defined(OPVET_BUILD_AVX2)
 #define STREAM_LOOPS stream_avx2
-#define STORE_PAST_CACHES(to, value) _mm256_stream_si256((void *)(to), (__m256i)(value))
 #else
 #define STREAM_LOOPS stream_baseline
-#define STORE_PAST_CACHES(to, value) (*(to) = (value))
 #endif
 
 enum {
@@ -29,7 +26,7 @@ OPVET_INLINE void run_streams(const opvet_u64v *from, size_t streams, opvet_u64v
         if (!writes)
             all ^= value;
         else if (bypasses)
-            STORE_PAST_CACHES(&to[i], value);
+            opvet_stream_vector(&to[i], value);
         else
             to[i] = value;
     }

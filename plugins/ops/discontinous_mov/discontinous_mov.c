@@ -83,12 +83,13 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
 }
 
 /* In bytes. A chunk is still in the cache when it is copied again; longer slices go to memcpy. */
-enum { CHUNK = 64 * 1024, SHORT_SLICE = 128 };
+enum { CHUNK = 64 * 1024, SHORT_SLICE = 128, PAGE = 4096 };
 
 typedef struct copy_job {
     const char *x;
     char *y;
     size_t slice, half, chunk; /* in bytes */
+    bool streams;
 } copy_job;
 
 /* Moves `width` bytes for each slice: a constant, and less than two slices. The excess comes from
@@ -117,11 +118,24 @@ static void copy_short_slices(char *y, const char *x, size_t count, size_t slice
     }
 }
 
+/* A page at a time, so that the second copy finds its source in the nearest cache. */
+static void stream_twice(char *y, const char *x, size_t bytes, size_t half) {
+    for (size_t done = 0, part; done < bytes; done += part) {
+        part = opvet_lesser(bytes - done, PAGE - (uintptr_t)(y + done) % OPVET_LINE);
+        opvet_stream(y + done, x + done, part);
+        opvet_stream(y + half + done, x + done, part);
+    }
+}
+
 static void copy_long_slices(const copy_job *job, size_t first, size_t end) {
     size_t slice_end = (first / job->slice + 1) * job->slice;
     for (; first < end; first = slice_end, slice_end += job->slice) {
         size_t skipped = slice_end - job->slice;
-        memcpy(job->y + first, job->x + first + skipped, opvet_lesser(slice_end, end) - first);
+        size_t bytes = opvet_lesser(slice_end, end) - first;
+        if (job->streams)
+            stream_twice(job->y + first, job->x + first + skipped, bytes, job->half);
+        else
+            memcpy(job->y + first, job->x + first + skipped, bytes);
     }
 }
 
@@ -132,7 +146,10 @@ static void copy_chunk(void *context, size_t index) {
         copy_short_slices(job->y + first, job->x + 2 * first, bytes / job->slice, job->slice);
     else
         copy_long_slices(job, first, first + bytes);
-    memcpy(job->y + job->half + first, job->y + first, bytes);
+    if (job->streams)
+        opvet_stream_end();
+    else
+        memcpy(job->y + job->half + first, job->y + first, bytes);
 }
 
 static opvet_status launch(const opvet_problem *problem) {
@@ -141,6 +158,7 @@ static opvet_status launch(const opvet_problem *problem) {
     copy_job job = {x->data, problem->outputs[0].data, slice_size(x) * size, half_size(x) * size,
                     CHUNK};
     if (job.slice == 0) return OPVET_OK;
+    job.streams = job.slice >= PAGE / 4 && 2 * job.half >= OPVET_PAST_CACHES;
     if (job.slice <= SHORT_SLICE) job.chunk -= CHUNK % job.slice;
     opvet_run_tasks(problem->host, opvet_ceil_div(job.half, job.chunk), copy_chunk, &job);
     return OPVET_OK;
