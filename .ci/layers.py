@@ -12,7 +12,7 @@ from pathlib import Path
 # From the bottom up. Folders of one layer don't see each other.
 LAYERS = [
     ["base"],
-    ["numeric", "expr", "stats"],
+    ["numeric", "expr", "stats", "search"],
     ["model"],
     ["config", "registry", "data", "judge", "report"],
     ["plan"],

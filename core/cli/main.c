@@ -19,6 +19,8 @@ static const command COMMANDS[] = {
      "Verify kernels; with no argument, every operator's own on the CPU."},
     {"bench", command_bench, "[OP | FILE.ini]...",
      "Verify, then time; tests of one operator are compared."},
+    {"tune", command_tune, "[OP | FILE.ini]...",
+     "Find the fastest values of the `tune` keys that verify; --output best.ini."},
     {"ref", command_ref, "OP --input x=x.npy --output y=y.npy",
      "Run an operator's reference on your data."},
     {"list", command_list, "ops|devices", "List them, one a line."},

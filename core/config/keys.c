@@ -53,7 +53,7 @@ static const key KEYS[] = {
     {"json", SCOPE_RUN, UNSEEN, read_output, AT(run.json), "FILE",
      "Write each result as a line of JSON; - is standard output."},
     {"dump", SCOPE_RUN, UNSEEN, read_path, AT(run.dump), "DIR",
-     "Save the tensors of failing cases there, as .npy files."},
+     "Save failing cases' tensors there; with --build-only, every case and its kernel."},
 
     {.help = "[device NAME]"},
     {"type", SCOPE_DEVICE, 0, read_label, AT(device.type), "TYPE",

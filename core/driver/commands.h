@@ -6,7 +6,8 @@
 
 typedef int command_function(const char *const *words, cause *why);
 
-command_function command_run, command_bench, command_ref, command_list, command_describe;
+command_function command_run, command_bench, command_tune, command_ref, command_list,
+    command_describe;
 
 /* For those who write plugins. */
 command_function command_new, command_conform;

@@ -55,14 +55,12 @@ static bool is_over(const racer *racers, size_t count) {
     return true;
 }
 
-static void sum_up(racer *self) {
-    timing *measured = &self->measured;
-    measured->time = estimate_median(&self->turns);
-    measured->samples = self->all.count;
-    measured->is_cold = self->workers->asked->is_cold;
-    double scatter = estimate_quantile(&self->all, 0.75) - estimate_quantile(&self->all, 0.25);
-    measured->is_noisy =
-        estimate_spread(measured->time) > LOOSE || scatter > SCATTERED * measured->time.median;
+timing race_sum_up(const reals *turns, const reals *samples, bool is_cold) {
+    timing measured = {estimate_median(turns), samples->count, is_cold};
+    double scatter = estimate_quantile(samples, 0.75) - estimate_quantile(samples, 0.25);
+    measured.is_noisy =
+        estimate_spread(measured.time) > LOOSE || scatter > SCATTERED * measured.time.median;
+    return measured;
 }
 
 void race_run(racer *racers, size_t count, arena *owner) {
@@ -76,6 +74,7 @@ void race_run(racer *racers, size_t count, arena *owner) {
     for (racer *each = racers; each < racers + count; each++) {
         child_pause(each->workers->members, false);
         if (interrupt_signal()) each->outcome = (result){STATUS_ERROR, .message = "interrupted"};
-        if (is_in(each)) sum_up(each);
+        if (is_in(each))
+            each->measured = race_sum_up(&each->turns, &each->all, each->workers->asked->is_cold);
     }
 }

@@ -20,3 +20,6 @@ typedef struct racer {
 
 /* A racer that fails drops out, and the others go on. */
 void race_run(racer *racers, size_t count, arena *owner);
+
+/* `turns` has the median of each run of samples. */
+timing race_sum_up(const reals *turns, const reals *samples, bool is_cold);

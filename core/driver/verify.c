@@ -1,8 +1,5 @@
 #include "driver/verify.h"
 
-#include <ctype.h>
-
-#include "base/file.h"
 #include "driver/reduce.h"
 #include "driver/replay.h"
 #include "supervisor/batch.h"
@@ -37,21 +34,12 @@ static void add_error(verifier *self, const char *message) {
     if (!interrupt_signal()) report_result(self->out, &(result){STATUS_ERROR, .message = message});
 }
 
-/* A test's name may hold anything, and must not lead out of the folder. */
-static const char *dump_folder(verifier *self, const char *encoded) {
-    char id[CASE_ID_BYTES];
-    case_write_id(self->asked.name, encoded, id);
-    char *name = arena_format(&self->memory, "%.100s-%s", self->asked.name, id);
-    for (char *letter = name; *letter; letter++)
-        if (!isalnum((unsigned char)*letter) && *letter != '-') *letter = '_';
-    return path_resolve(&self->memory, self->asked.run.dump, name);
-}
-
 static void report_failure(verifier *self, result *failure) {
     crew *workers = &self->from->workers;
     result dumped = {STATUS_SKIP};
     if (self->asked.run.dump && !interrupt_signal()) {
-        const char *folder = dump_folder(self, failure->encoded);
+        const char *folder =
+            case_folder(&self->memory, self->asked.run.dump, self->asked.name, failure->encoded);
         crew_dismiss(workers);
         dumped = crew_run_one(workers, &self->memory, failure->encoded, folder);
         if (dumped.status != STATUS_ERROR) failure->dumped_to = folder;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/words.h"
 #include "model/value.h"
@@ -150,4 +151,14 @@ void case_write_id(const char *test_name, const char *encoded, char id[CASE_ID_B
     uint64_t bits = case_id(test_name, encoded);
     id[CASE_ID_BYTES - 1] = '\0';
     for (int i = CASE_ID_BYTES - 2; i >= 0; i--, bits >>= 4) id[i] = "0123456789abcdef"[bits & 15];
+}
+
+const char *case_folder(arena *owner, const char *parent, const char *test_name,
+                        const char *encoded) {
+    char id[CASE_ID_BYTES];
+    case_write_id(test_name, encoded, id);
+    char *name = arena_format(owner, "%.100s-%s", test_name, id);
+    for (char *letter = name; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && *letter != '-') *letter = '_';
+    return path_resolve(owner, parent, name);
 }

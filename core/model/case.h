@@ -5,6 +5,7 @@
  * with layout=NAME:N and origin=N after it, unless they are dense and 0. */
 #pragma once
 
+#include "base/memory.h"
 #include "model/shape.h"
 
 enum { LABEL_BYTES = 32, CASE_MAX_TEXT = 8192, CASE_ID_BYTES = 17 };
@@ -72,3 +73,7 @@ uint64_t case_id(const char *test_name, const char *encoded);
 
 /* As 16 hexadecimal digits. */
 void case_write_id(const char *test_name, const char *encoded, char id[CASE_ID_BYTES]);
+
+/* The folder in `parent` for its tensors. A test's name may hold anything, and can't lead out. */
+const char *case_folder(arena *owner, const char *parent, const char *test_name,
+                        const char *encoded);

@@ -12,6 +12,7 @@ static const char *const FAULTS[] = {
 const char *status_name(status value) { return STATUSES[value]; }
 
 const char *fault_name(fault value) {
+    if (value == FAULT_NO_WINNER) return "no_winner";
     if (value == FAULT_REGRESSION) return "regression";
     return value == FAULT_UNEXPECTED_PASS ? "unexpected_pass" : FAULTS[value];
 }

@@ -20,6 +20,7 @@ typedef enum fault {
     FAULT_CACHED,
     FAULT_UNEXPECTED_PASS, /* of a test, not a case: its xfail never came */
     FAULT_REGRESSION,      /* of a time: the kernel is right, and slower than it was */
+    FAULT_NO_WINNER,       /* of a search */
 } fault;
 
 const char *status_name(status value);
@@ -45,7 +46,7 @@ typedef struct result {
     const char *replay, *shrunk_from, *dumped_to;
     bool flaky;
     const struct timing *timing;
-    const struct settings *parameters; /* the `tune` keys of a candidate */
+    const struct attempt *attempt; /* of a search */
 } result;
 
 /* The message of an error that stands in for results that can't be read. */

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "model/case.h"
-#include "model/setting.h"
 #include "model/timing.h"
 #include "numeric/cpu.h"
 #include "numeric/dtype.h"
@@ -156,7 +155,7 @@ static void add_timing(const timing *measured, text *out) {
 }
 
 /* A value that JSON would take for a number is one. */
-static void add_parameters(const settings *chosen, text *out) {
+static void add_parameters(const char *key, const settings *chosen, text *out) {
     json_t *all = json_object();
     for (size_t i = 0; i < chosen->count; i++) {
         const setting *each = &chosen->items[i];
@@ -165,9 +164,19 @@ static void add_parameters(const settings *chosen, text *out) {
                             json_is_number(number) ? json_incref(number) : string_of(each->value));
         json_decref(number);
     }
-    add_key("params", out);
+    add_key(key, out);
     json_dump_callback(all, append, out, JSON_COMPACT | JSON_REAL_PRECISION(15));
     json_decref(all);
+}
+
+static void add_attempt(const attempt *tried, text *out) {
+    add_parameters("params", &tried->parameters, out);
+    add_number("trial", tried->trial, out);
+    add_real("elapsed_s", tried->elapsed, out);
+    if (tried->is_default) text_add(out, ",\"default\":true");
+    if (tried->is_dropped) text_add(out, ",\"dropped\":true");
+    if (tried->is_resumed) text_add(out, ",\"resumed\":true");
+    if (tried->is_best) text_add(out, ",\"best\":true");
 }
 
 void json_lines_start(uint64_t seed, size_t jobs, text *out) {
@@ -210,9 +219,24 @@ void json_lines_case(const title *under, const text *fields, const result *item,
         case_write_id(under->test, item->shrunk_from, id);
         add_label("shrunk_from", id, out);
     }
-    if (item->parameters) add_parameters(item->parameters, out);
+    if (item->attempt) add_attempt(item->attempt, out);
     if (item->timing) add_timing(item->timing, out);
     if (item->flaky) text_add(out, ",\"flaky\":true");
+    text_add(out, "}\n");
+}
+
+void json_lines_search(const text *fields, const search_summary *done, text *out) {
+    text_add(out, "{\"type\":\"search\"");
+    text_add_bytes(out, fields->data, fields->length);
+    add_label("strategy", done->is_random ? "random" : "model", out);
+    add_number("points", done->points, out);
+    text_add(out, done->is_whole ? ",\"whole\":true" : ",\"whole\":false");
+    add_number("tried", done->tried, out);
+    add_number("failed", done->failed, out);
+    add_number("dropped", done->dropped, out);
+    add_number("resumed", done->resumed, out);
+    add_real("elapsed_s", done->elapsed, out);
+    if (done->winner) add_parameters("winner", done->winner, out);
     text_add(out, "}\n");
 }
 

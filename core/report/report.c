@@ -45,6 +45,17 @@ void report_result(report *self, const result *item) {
     if (item->status == STATUS_ERROR) terminal_result(&self->under, item, &self->errors.pending);
 }
 
+void report_candidate(report *self, const result *item) {
+    report_superseded(self, item);
+    if (item->attempt->is_best) figures_write(item, &self->sum.timings);
+    if (item->status != STATUS_PASS) figures_add_rejection(item, &self->sum.rejections);
+}
+
+void report_search(report *self, const search_summary *done) {
+    figures_add_search(done, &self->sum.rejections, &self->sum.timings);
+    if (self->has_json) json_lines_search(&self->fields, done, &self->json.pending);
+}
+
 void report_end(report *self) {
     if (self->held && tally_status(&self->sum) == STATUS_PASS) {
         *self->held = self->sum;

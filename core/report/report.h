@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "model/attempt.h"
 #include "model/test.h"
 #include "report/line_file.h"
 #include "report/tally.h"
@@ -34,6 +35,11 @@ void report_result(report *self, const result *item);
 
 /* A failure that a smaller one follows: it goes to the result file alone. */
 void report_superseded(report *self, const result *item);
+
+/* A candidate's time or failure, which does not decide its test; then the sum of them all. */
+void report_candidate(report *self, const result *item);
+void report_search(report *self, const search_summary *done);
+
 void report_end(report *self);
 
 /* Writes what is pending. Returns whether all output so far was written. */

@@ -25,6 +25,7 @@ status tally_status(const tally *self) {
 
 void tally_free(tally *self) {
     text_free(&self->timings);
+    text_free(&self->rejections);
     text_free(&self->worst);
     text_free(&self->skip_reason);
     *self = (tally){0};

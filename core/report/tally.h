@@ -11,7 +11,7 @@ typedef struct tally {
     text skip_reason;
     uint32_t expected_faults; /* a bit for each that came */
     bool passes_zeros;
-    text timings; /* lines for the terminal */
+    text timings, rejections; /* lines for the terminal; the second of a search's candidates */
 
     /* From the test and its plan. */
     const char *xfail_reason;

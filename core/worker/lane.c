@@ -1,5 +1,6 @@
 #include "worker/lane.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -148,7 +149,10 @@ static bool hear_kept(lane *self, const char *occasion, result *outcome, cause *
     opvet_problem *problem = &self->next.tensors.problem;
     const opvet_operator *op = self->at->bound->op;
     uint64_t hash = stage_hash_outputs(&self->on);
-    if (hash && hash == self->passed[self->is_changed]) return true;
+    if (hash && hash == self->passed[self->is_changed]) {
+        outcome->max_ulp = fmax(outcome->max_ulp, self->ulps[self->is_changed]);
+        return true;
+    }
     if (kept_reference_suits(op)) {
         if (!expected->is_made &&
             !kept_reference_make(expected, op, problem, self->on.threads, why))
@@ -158,8 +162,10 @@ static bool hear_kept(lane *self, const char *occasion, result *outcome, cause *
     }
     bool ok = trial_hear(self->at, &self->on, op, occasion, outcome, why);
     problem->state = NULL;
-    if (ok && outcome->status == STATUS_PASS) self->passed[self->is_changed] = hash;
-    return ok;
+    if (!ok || outcome->status != STATUS_PASS) return ok;
+    self->passed[self->is_changed] = hash;
+    self->ulps[self->is_changed] = outcome->max_ulp;
+    return true;
 }
 
 bool lane_check(lane *self, const char *occasion, result *outcome, cause *why) {

@@ -25,6 +25,7 @@ typedef struct lane {
     bool keeps_data, is_changed;
     kept_reference expected[2];
     uint64_t passed[2]; /* the hash of outputs that were right */
+    double ulps[2];     /* and their worst error */
 } lane;
 
 /* Places and fills the case's tensors. `self` starts with `at`, `draws` and `keeps_data`, and is

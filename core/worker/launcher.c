@@ -81,8 +81,13 @@ static bool build(launcher *self, const planned *next, arena *scratch, const str
     built made = {arena_copy(self->owner, key), .state_before = fp_state_read()};
     const kernel_entry *entry = next->kernel->entry;
     watch_enter(self->on->shared, PHASE_BUILDING, BUILD_SECONDS);
+    text_truncate(&self->services->product, 0);
     bool ok = entry ? build_variant(self, next, &made, why)
                     : build_call(self, scratch, defines, &made, why);
+    if (self->services->product.length)
+        made.product = arena_copy(self->owner, self->services->product.data);
+    for (size_t i = 0; i < defines->count; i++)
+        strings_add(self->owner, &made.defines, arena_copy(self->owner, defines->items[i]));
     made.state_after = fp_state_read();
     if (made.state_after != made.state_before) {
         fp_state_write(made.state_before);

@@ -11,6 +11,8 @@ typedef struct built {
     void *state;                              /* the plugin's, or the device's function */
     fp_state state_before, state_after;       /* loading it */
     int64_t parameters[OPVET_MAX_PARAMETERS]; /* of a plugin's kernel */
+    strings defines;
+    const char *product; /* the file that the host compiled for it, or NULL */
 } built;
 
 /* Starts as {owner, services, on, bound}. */
@@ -22,7 +24,8 @@ typedef struct launcher {
     built *builds;
     size_t build_count;
     built current;
-    bool reorders; /* a call's threads, on a device that can */
+    bool reorders;             /* a call's threads, on a device that can */
+    const char *copied, *copy; /* the kernel's file that was last handed over, and where to */
 } launcher;
 
 /* Makes the case's kernel the current one, and builds it if need be. */

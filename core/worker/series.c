@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "config/keys.h"
+#include "worker/handover.h"
 #include "worker/watch.h"
 
 typedef struct progress {
@@ -42,7 +43,10 @@ bool series_open(series *self, host *services, stage *on, size_t jobs, cause *wh
 
 static bool build_case(void *context, planned *next) {
     progress *state = context;
-    state->goes_on = next->skip || launcher_prepare(&state->self->kernel, next, state->why);
+    launcher *kernel = &state->self->kernel;
+    state->goes_on =
+        next->skip || (launcher_prepare(kernel, next, state->why) &&
+                       (!state->self->asked.run.dump || handover_write(kernel, next, state->why)));
     return state->goes_on;
 }
 

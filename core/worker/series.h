@@ -27,7 +27,7 @@ bool series_bind(series *self, const registry *plugins, const opvet_host *servic
 /* Opens its device. */
 bool series_open(series *self, host *services, stage *on, size_t jobs, cause *why);
 
-/* Builds every kernel that its cases would. */
+/* Builds every kernel that its cases would and, with `dump`, hands each case over. */
 bool series_build(series *self, cause *why);
 
 /* Runs until the chunk's end, a failure, or a full board, and moves its start past what was run.

@@ -54,12 +54,11 @@ static bool launch_as(turn *self, bool is_timed) {
     fault kind;
     text_truncate(offence, 0);
     for (size_t i = 0; i < self->width; i++) batch[i] = &self->of->lanes[i]->next;
-    if (!seal(self, true) ||
-        !(is_timed ? launcher_time(kernel, batch, self->width, &self->of->last, &kind, offence,
-                                   self->why)
-                   : launcher_run(kernel, batch[0], &kind, offence, self->why)) ||
-        !seal(self, false))
-        return false;
+    bool ok =
+        seal(self, true) && (is_timed ? launcher_time(kernel, batch, self->width, &self->of->last,
+                                                      &kind, offence, self->why)
+                                      : launcher_run(kernel, batch[0], &kind, offence, self->why));
+    if (!seal(self, false) || !ok) return false;
     if (offence->length) *self->outcome = (result){STATUS_FAIL, kind, .message = offence->data};
     return !offence->length;
 }
@@ -86,6 +85,13 @@ static bool stir(turn *self, bool is_real) {
     return true;
 }
 
+static void close_lanes(course *self) {
+    for (; self->lane_count; self->lane_count--) {
+        lane_close(self->lanes[self->lane_count - 1]);
+        free(self->lanes[self->lane_count - 1]);
+    }
+}
+
 static bool widen(turn *self, size_t width) {
     course *of = self->of;
     self->width = width;
@@ -95,8 +101,10 @@ static bool widen(turn *self, size_t width) {
         added->at = self->at;
         added->draws = ++of->openings << 40;
         added->keeps_data = of->keeps_data;
-        if (!lane_open(added, of->encoded, number, self->why) || !lane_refill(added, self->why))
-            return false;
+        if (lane_open(added, of->encoded, number, self->why) && lane_refill(added, self->why))
+            continue;
+        close_lanes(of);
+        return false;
     }
     return true;
 }
@@ -174,9 +182,11 @@ static bool start(turn *self) {
     return launch_as(self, false) && check(self, NULL);
 }
 
-/* The fastest sample so far must be ever nearer to the rival for the turn to go on. */
+/* The fastest sample so far must be ever nearer to the rival for the turn to go on. One short
+ * sample says nothing, since the system may have interrupted it. */
 static bool is_outrun(const timing_order *order, double fastest, size_t count) {
-    return order->rival > 0 && fastest > order->rival * (1.1 + 1.5 / (double)(count * count));
+    return order->rival > 0 && (count > 1 || fastest > 10 * LONG_SECONDS) &&
+           fastest > order->rival * (1.1 + 1.5 / (double)(count * count));
 }
 
 static bool take_turn(turn *self, const timing_order *order, arena *owner, reals *samples) {
@@ -192,13 +202,6 @@ static bool take_turn(turn *self, const timing_order *order, arena *owner, reals
              (samples->count < order->samples ||
               (samples->count < MOST_SAMPLES && machine_seconds() < end)));
     return true;
-}
-
-static void close_lanes(course *self) {
-    for (; self->lane_count; self->lane_count--) {
-        lane_close(self->lanes[self->lane_count - 1]);
-        free(self->lanes[self->lane_count - 1]);
-    }
 }
 
 void stopwatch_free(stopwatch *self) {

@@ -26,6 +26,10 @@ set_target_properties(nonconforming PROPERTIES
 add_dependencies(e2e.conform nonconforming e2e_broken)
 add_dependencies(e2e.shells e2e_broken)
 
+opvet_add_plugin(tunable SOURCES plugins/tunable.c)
+set_target_properties(tunable PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}>)
+add_dependencies(e2e.tune tunable)
+
 # The tests build the template outside the tree. This tells the linter its flags.
 add_library(template_test OBJECT EXCLUDE_FROM_ALL ../../examples/template/test_my_operator.c)
 target_link_libraries(template_test PRIVATE opvet::headers PkgConfig::CMOCKA)
