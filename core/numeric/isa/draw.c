@@ -1,5 +1,5 @@
-/* Turns random words into the values of a distribution. Element i takes word i of its stream, and
- * for a normal also the word half a group away. */
+/* Turns random words into the values of a distribution. Element i takes word i of its stream.
+ * Normals take half as many: one word makes two of them, half a group apart. */
 #include <float.h>
 
 #include "numeric/isa/isa.h"
@@ -59,33 +59,41 @@ INLINE void normal_pair(floats radius, float_bits words, floats *first, floats *
     *second = radius * floats_select(swap, cosine, sine);
 }
 
-/* Fills whole groups. Two short loops overlap their iterations better than one long one. */
-static void make_normals(const uint32_t *words, size_t count, float center, float scale,
+/* Fills whole groups. Two short loops overlap their iterations better than one long one.
+ *
+ * The angle is the radius's word times 2^32 / the golden ratio. The 2^32 pairs are then an even
+ * lattice, and each of the two keeps all 32 bits, so the tails are as long as with two words. */
+static void make_normals(const recipe *how, window range, float center, float scale,
                          float *values) {
-    for (size_t group = 0; group < count; group += GROUP) {
-        for (size_t i = group; i < group + GROUP / 2; i += FLOAT_LANES) {
-            floats_store(values + i, scale * normal_radius((float_bits)floats_load(words + i)));
-        }
-    }
-    for (size_t group = 0; group < count; group += GROUP) {
+    _Alignas(VECTOR_BYTES) uint32_t taken[CHUNK];
+    size_t count = ceil_div(range.skip + range.count, GROUP) * GROUP,
+           skip = range.first / 2 % GROUP;
+    take_words(how, 0, (window){range.first / 2 - skip, skip, count / 2}, taken);
+    const uint32_t *words = taken + skip;
+    _Alignas(VECTOR_BYTES) float radii[CHUNK / 2];
+    for (size_t i = 0; i < count / 2; i += FLOAT_LANES)
+        floats_store(radii + i, scale * normal_radius((float_bits)floats_load(words + i)));
+    for (size_t group = 0; group < count / 2; group += GROUP / 2) {
         for (size_t i = group; i < group + GROUP / 2; i += FLOAT_LANES) {
             floats first;
             floats second;
-            float_bits angles = (float_bits)floats_load(words + i + GROUP / 2);
-            normal_pair(floats_load(values + i), angles, &first, &second);
-            floats_store(values + i, center + first);
-            floats_store(values + i + GROUP / 2, center + second);
+            float_bits angles = (float_bits)floats_load(words + i) * 0x9e3779b9;
+            normal_pair(floats_load(radii + i), angles, &first, &second);
+            floats_store(values + group + i, center + first);
+            floats_store(values + group + i + GROUP / 2, center + second);
         }
     }
 }
 
 /* A signed word has digits to spare, so values near the center have full significands too. */
-static void make_uniforms(const recipe *how, const uint32_t *words, size_t count, float *values) {
+static void make_uniforms(const recipe *how, window range, float *values) {
+    _Alignas(VECTOR_BYTES) uint32_t words[CHUNK];
+    take_words(how, 0, range, words);
     float center = (float)how->center;
     float step = (float)(how->scale * 0x1p-31);
     floats low = floats_of((float)how->low);
     floats high = floats_of((float)how->high);
-    for (size_t i = 0; i < count; i += FLOAT_LANES) {
+    for (size_t i = 0; i < range.skip + range.count; i += FLOAT_LANES) {
         floats value = center + step * floats_from_signed((float_bits)floats_load(words + i));
         floats_store(values + i, floats_min(floats_max(value, low), high));
     }
@@ -93,16 +101,15 @@ static void make_uniforms(const recipe *how, const uint32_t *words, size_t count
 
 /* The quick way, in float32. */
 static void draw_floats(const recipe *how, window range, void *elements) {
-    _Alignas(VECTOR_BYTES) uint32_t words[CHUNK];
-    _Alignas(VECTOR_BYTES) float values[CHUNK];
-    size_t end = range.skip + range.count;
-    take_words(how, 0, range, words);
+    _Alignas(VECTOR_BYTES) float spare[CHUNK];
+    bool is_direct = how->dtype == OPVET_FLOAT32 && range.count == CHUNK;
+    float *values = is_direct ? elements : spare;
     if (how->is_normal) {
-        make_normals(words, end, (float)how->center, (float)how->scale, values);
+        make_normals(how, range, (float)how->center, (float)how->scale, values);
     } else {
-        make_uniforms(how, words, end, values);
+        make_uniforms(how, range, values);
     }
-    isa_narrow_floats(how->dtype, values + range.skip, range.count, elements);
+    if (!is_direct) isa_narrow_floats(how->dtype, values + range.skip, range.count, elements);
 }
 
 /* The second plane gives the digits that one word lacks. */
@@ -111,10 +118,9 @@ static void make_reals(const recipe *how, window range, double *values) {
     _Alignas(VECTOR_BYTES) uint32_t more[CHUNK];
     _Alignas(VECTOR_BYTES) float normals[CHUNK];
     const recipe own = *how;
-    take_words(how, 0, range, words);
     take_words(how, 1, range, more);
     if (own.is_normal) {
-        make_normals(words, range.skip + range.count, 0, 1, normals);
+        make_normals(how, range, 0, 1, normals);
         for (size_t i = 0; i < range.count; i++) {
             double normal = normals[range.skip + i];
             normal += normal * ((int32_t)more[range.skip + i] * 0x1p-54);
@@ -122,6 +128,7 @@ static void make_reals(const recipe *how, window range, double *values) {
         }
         return;
     }
+    take_words(how, 0, range, words);
     for (size_t i = 0; i < range.count; i++) {
         double steps = (int32_t)words[range.skip + i] + (int32_t)more[range.skip + i] * 0x1p-32;
         double value = own.center + own.scale * ((steps + 0.5) * 0x1p-31);
