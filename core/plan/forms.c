@@ -75,7 +75,8 @@ static bool walk_from(const walk *self, int32_t i, size_t turn, bool respells) {
     } else if (self->present >> i & 1) {
         /* These shapes were chosen for a value that this kernel can't be told. */
         if (!rule->is_free && !is_same(value, &rule->fallback)) return true;
-        if (rule->needs_number && value->kind == OPVET_VALUE_LIST) return true;
+        bool is_number = value->kind != OPVET_VALUE_LIST && value->kind != OPVET_VALUE_NONE;
+        if (rule->needs_number && !is_number) return true;
     } else if (sweeps && tables_is_axis(&bound->op->attributes[i])) {
         values = (value_list){axes, list_axes(self, i, axes)};
     } else if (sweeps && rule->sweep.count) {

@@ -199,7 +199,9 @@ static bool visit_layouts(walker *self) {
 static void derive_shapes(const subject *bound, form *shaped) {
     opvet_problem problem = {.host = bound->host, .attributes = shaped->attributes};
     for (int32_t i = 1; i < bound->input_count; i++) {
-        if (bound->sources[i].file) continue;
+        bool is_left_out =
+            bound->op->inputs[i].is_optional && shape_equal(&shaped->inputs.each[i], &ABSENT);
+        if (bound->sources[i].file || is_left_out) continue;
         shaped->inputs.each[i] = shaped->inputs.each[0];
         bound->op->derive(&problem, i, &shaped->inputs.each[i]);
     }

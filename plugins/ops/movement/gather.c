@@ -1,0 +1,146 @@
+/* gather: ONNX's, and numpy.take. */
+#include "indices.h"
+
+static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
+    const opvet_tensor *x = &problem->inputs[X], *indices = &problem->inputs[INDICES];
+    if (check_axis(problem) != OPVET_OK) return OPVET_FAILED;
+    if (x->rank + indices->rank - 1 > OPVET_MAX_RANK)
+        return problem->host->fail(problem->host, "y would have over %d axes", OPVET_MAX_RANK);
+    opvet_shape *shape = &outputs[0].shape;
+    shape->rank = 0;
+    for (int32_t i = 0; i < x->rank; i++) {
+        if (i != axis_of(problem)) shape->dims[shape->rank++] = x->shape[i];
+        for (int32_t j = 0; i == axis_of(problem) && j < indices->rank; j++)
+            shape->dims[shape->rank++] = indices->shape[j];
+    }
+    return OPVET_OK;
+}
+
+static void cases(opvet_sweep *sweep) {
+    static const char *const indices[] = {"5", "2x3", "17", "()", "1", "9", "2x1x2"};
+    opvet_shape shape;
+    for (size_t i = 0; swept_shape(i, &shape); i++) {
+        words x = shape_words(&shape);
+        sweep->add(sweep, "%s:%s attr.negative_indices=%s", x.text,
+                   shape.rank == 1 ? x.text : indices[i % COUNT_OF(indices)],
+                   i % 5 == 4 ? "true" : "false");
+    }
+    sweep->add(sweep, "5x7:0");
+    sweep->add(sweep, "5x7:33");
+    sweep->add(sweep, "300x2:1025 attr.axis=0");
+    sweep->add(sweep, "66000:67 attr.negative_indices=false");
+}
+
+static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
+    double places[OPVET_BLOCK];
+    return fill->input == INDICES ? fill_indices(problem, fill, places, false) : OPVET_DECLINED;
+}
+
+static size_t slice_size(const opvet_problem *problem) {
+    return size_between(problem->inputs, axis_of(problem) + 1, problem->inputs->rank);
+}
+
+/* Finds the element of x for each of a block of y, and reads them one by one or in runs. */
+static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
+                        opvet_sink *sink) {
+    const opvet_tensor *x = problem->inputs;
+    size_t slice = slice_size(problem), picks = opvet_size(&problem->inputs[INDICES]);
+    size_t length = (size_t)axis_length(problem), size = opvet_dtype_size(x->dtype);
+    size_t inside = first % slice, pick = first / slice % picks, outer = first / slice / picks;
+    int64_t places[OPVET_BLOCK];
+    uint64_t elements[OPVET_BLOCK];
+    moved values;
+    for (opvet_block block = opvet_blocks(problem, first, count); opvet_next_block(&block);) {
+        for (size_t done = 0; done < block.count;) {
+            size_t slices =
+                opvet_lesser(opvet_ceil_div(inside + block.count - done, slice), picks - pick);
+            if (load_indices(problem, pick, slices, places) != OPVET_OK) return OPVET_FAILED;
+            for (size_t i = 0; i < slices; i++) {
+                size_t part = opvet_lesser(slice - inside, block.count - done);
+                memcpy((char *)elements + done * size,
+                       opvet_element(x, (outer * length + (size_t)places[i]) * slice + inside),
+                       part * size);
+                done += part;
+                inside += part;
+                if (inside == slice) inside = 0, pick++;
+            }
+            if (pick == picks) pick = 0, outer++;
+        }
+        moved_widen(problem, x->dtype, elements, block.count, &values, 0);
+        moved_emit(problem, &values, block.first, block.count, sink);
+    }
+    return OPVET_OK;
+}
+
+/* A task copies the slices for a block of indices, in some rows. */
+typedef struct job {
+    const opvet_problem *problem;
+    size_t bytes, picks, rows; /* of a slice; in all */
+    size_t task_picks, task_rows;
+    _Atomic bool failed;
+} job;
+
+OPVET_INLINE void copy_slices(char *restrict y, const char *restrict x, const int64_t *places,
+                              size_t count, size_t bytes) {
+    for (size_t i = 0; i < count; i++) memcpy(y + i * bytes, x + (size_t)places[i] * bytes, bytes);
+}
+
+static void copy_task(void *context, size_t index) {
+    job *self = context;
+    const opvet_problem *problem = self->problem;
+    size_t across = opvet_ceil_div(self->picks, self->task_picks), bytes = self->bytes;
+    size_t pick = index % across * self->task_picks, row = index / across * self->task_rows;
+    size_t count = opvet_lesser(self->task_picks, self->picks - pick);
+    size_t length = (size_t)axis_length(problem);
+    int64_t places[OPVET_BLOCK];
+    if (load_indices(problem, pick, count, places) != OPVET_OK) {
+        self->failed = true;
+        return;
+    }
+    for (size_t end = opvet_lesser(row + self->task_rows, self->rows); row < end; row++) {
+        char *y = (char *)problem->outputs->data + (row * self->picks + pick) * bytes;
+        const char *x = (const char *)problem->inputs->data + row * length * bytes;
+        switch (bytes) {
+        case 1: copy_slices(y, x, places, count, 1); break;
+        case 2: copy_slices(y, x, places, count, 2); break;
+        case 4: copy_slices(y, x, places, count, 4); break;
+        case 8: copy_slices(y, x, places, count, 8); break;
+        default: copy_slices(y, x, places, count, bytes); break;
+        }
+    }
+}
+
+static opvet_status launch(const opvet_problem *problem) {
+    enum { TASK_BYTES = 64 * 1024 };
+    if (!opvet_size(problem->outputs)) return OPVET_OK;
+    job self = {problem, slice_size(problem) * opvet_dtype_size(problem->dtype),
+                opvet_size(&problem->inputs[INDICES]),
+                size_between(problem->inputs, 0, axis_of(problem))};
+    size_t slices = opvet_ceil_div(TASK_BYTES, self.bytes);
+    self.task_picks = opvet_lesser(opvet_lesser(slices, self.picks), OPVET_BLOCK);
+    self.task_rows = slices / self.task_picks;
+    opvet_run_tasks(problem->host,
+                    opvet_ceil_div(self.picks, self.task_picks) *
+                        opvet_ceil_div(self.rows, self.task_rows),
+                    copy_task, &self);
+    return self.failed ? OPVET_FAILED : OPVET_OK;
+}
+
+static const char *const TIMED[] = {"16x256:16, 4096:4096", "128x512:128, 65536:65536",
+                                    "1024x1024:1024, 1048576:1048576",
+                                    "8192x4096:8192, 16777216:16777216", NULL};
+
+const opvet_operator gather_operator = {
+    .name = "gather",
+    .summary = "the slices of x at indices along axis, as numpy.take gives them",
+    MOVES_ANYTHING,
+    .inputs = {{.name = "x"}, {.name = "indices", .dtype = OPVET_INT64}},
+    .attributes = {INDEX_ATTRIBUTES},
+    .infer = infer,
+    .cases = cases,
+    .gen = gen,
+    .ref = ref,
+    .launch = launch,
+    .count = count_chosen,
+    .timed_shapes = TIMED,
+};

@@ -1,0 +1,67 @@
+/* The operators that move elements, and the shapes that they sweep. */
+#include "movement.h"
+
+#include <opvet/plugin.h>
+#include <stdio.h>
+
+bool swept_shape(size_t i, opvet_shape *shape) {
+    static const int64_t lengths[] = {0,  1,  2,  3,  4,  5,  7,  8,   9,   15,  16,
+                                      17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 257};
+    static const opvet_shape others[] = {{0},
+                                         {2, {1, 1}},
+                                         {2, {8, 8}},
+                                         {2, {16, 16}},
+                                         {2, {17, 19}},
+                                         {2, {32, 64}},
+                                         {2, {67, 35}},
+                                         {3, {3, 5, 7}},
+                                         {3, {4, 4, 4}},
+                                         {3, {0, 5, 7}},
+                                         {3, {3, 0, 7}},
+                                         {3, {1, 5, 7}},
+                                         {3, {3, 1, 7}},
+                                         {3, {3, 5, 1}},
+                                         {3, {2, 33, 17}},
+                                         {4, {2, 3, 4, 5}},
+                                         {4, {2, 1, 3, 1}},
+                                         {4, {2, 3, 8, 16}},
+                                         {5, {2, 3, 2, 3, 4}},
+                                         {6, {2, 2, 3, 1, 2, 3}},
+                                         {1, {4099}},
+                                         {2, {64, 64}},
+                                         {2, {130, 131}}};
+    int64_t turn = (int64_t)i / 3;
+    if (i >= 3 * COUNT_OF(lengths) + COUNT_OF(others)) return false;
+    if (i >= 3 * COUNT_OF(lengths))
+        *shape = others[i - 3 * COUNT_OF(lengths)];
+    else if (i % 3 == 0)
+        *shape = (opvet_shape){1, {lengths[turn]}};
+    else if (i % 3 == 1)
+        *shape = (opvet_shape){2, {2 + turn % 4, lengths[turn]}};
+    else
+        *shape = (opvet_shape){2, {lengths[turn], 1 + turn % 5}};
+    return true;
+}
+
+static words joined(const char *open, const char *between, const char *close, const int64_t *values,
+                    int32_t count) {
+    words made;
+    size_t used = (size_t)snprintf(made.text, sizeof made.text, "%s", open);
+    for (int32_t i = 0; i < count; i++)
+        used += (size_t)snprintf(made.text + used, sizeof made.text - used, "%s%lld",
+                                 i ? between : "", (long long)values[i]);
+    snprintf(made.text + used, sizeof made.text - used, "%s", close);
+    return made;
+}
+
+words shape_words(const opvet_shape *shape) {
+    return joined(shape->rank ? "" : "()", "x", "", shape->dims, shape->rank);
+}
+
+/* A call can be given a number, and no list. */
+words list_words(const int64_t *values, int32_t count) {
+    return joined(count == 1 ? "" : "[", ",", count == 1 ? "" : "]", values, count);
+}
+
+OPVET_OPERATORS(&transpose_operator, &slice_operator, &tile_operator, &expand_operator,
+                &concat_operator, &pad_operator, &gather_operator, &scatter_elements_operator);

@@ -1,0 +1,89 @@
+/* What the operators that move elements share. */
+#pragma once
+
+#include <opvet/kit/axes.h>
+#include <opvet/kit/block.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#define NUMBER_DTYPES                                                                              \
+    OPVET_FLOATS, OPVET_INT8, OPVET_INT16, OPVET_INT32, OPVET_INT64, OPVET_UINT8, OPVET_UINT16,    \
+        OPVET_UINT32, OPVET_UINT64
+
+/* The fields that all their descriptors have. */
+#define MOVES_ANYTHING                                                                             \
+    .bound = "exact", .traits = OPVET_EXACT, .dtypes = {NUMBER_DTYPES, OPVET_BOOL},                \
+    .outputs = {{.name = "y"}}
+
+extern const opvet_operator transpose_operator, slice_operator, tile_operator, expand_operator,
+    concat_operator, pad_operator, gather_operator, scatter_elements_operator;
+
+static inline opvet_shape shape_of(const opvet_tensor *tensor) {
+    opvet_shape shape = {tensor->rank};
+    for (int32_t i = 0; i < tensor->rank; i++) shape.dims[i] = tensor->shape[i];
+    return shape;
+}
+
+static inline int32_t counted_forward(int64_t axis, int32_t rank) {
+    return (int32_t)(axis < 0 ? axis + rank : axis);
+}
+
+/* The product of the lengths from one axis to before another. */
+static inline size_t size_between(const opvet_tensor *tensor, int32_t first, int32_t end) {
+    size_t size = 1;
+    for (int32_t i = first; i < end; i++) size *= (size_t)tensor->shape[i];
+    return size;
+}
+
+/* A list of one value stands for a list of that value. */
+static inline int64_t entry_or(const opvet_value *list, int32_t i, int64_t otherwise) {
+    if (list->kind == OPVET_VALUE_NONE) return otherwise;
+    return list->list.dims[list->list.rank == 1 ? 0 : i];
+}
+
+/* The shapes of x that they sweep. Returns false past the last. */
+bool swept_shape(size_t i, opvet_shape *shape);
+
+typedef struct words {
+    char text[384];
+} words;
+
+/* "3x4" and "[3,4]" */
+words shape_words(const opvet_shape *shape);
+words list_words(const int64_t *values, int32_t count);
+
+/* A block of a reference's results, in the form that the output's dtype asks for. */
+typedef union moved {
+    OPVET_ALIGNED double exact[OPVET_BLOCK];
+    int64_t integers[OPVET_BLOCK];
+} moved;
+
+static inline void moved_load(const opvet_problem *problem, const opvet_tensor *from, size_t first,
+                              size_t count, moved *to, size_t at) {
+    if (opvet_dtype_is_float(from->dtype))
+        problem->host->load(from, first, count, to->exact + at);
+    else
+        problem->host->load_integers(from, first, count, to->integers + at);
+}
+
+/* The same, for elements that are no tensor. */
+static inline void moved_widen(const opvet_problem *problem, opvet_dtype dtype, void *elements,
+                               size_t count, moved *to, size_t at) {
+    int64_t length = (int64_t)count;
+    opvet_tensor dense = {.data = elements, .rank = 1, .dtype = dtype, .shape = &length};
+    moved_load(problem, &dense, 0, count, to, at);
+}
+
+static inline void moved_emit(const opvet_problem *problem, const moved *block, size_t first,
+                              size_t count, opvet_sink *sink) {
+    bool is_float = opvet_dtype_is_float(problem->outputs->dtype);
+    opvet_tile tile = {0, first, count, is_float ? block->exact : NULL,
+                       is_float ? NULL : block->integers};
+    sink->emit(sink, &tile);
+}
+
+/* Counts only the bytes of x that reach y. */
+static inline void count_chosen(const opvet_problem *problem, opvet_counts *counts) {
+    double whole = (double)(opvet_size(problem->inputs) * opvet_dtype_size(problem->inputs->dtype));
+    counts->read -= fmax(whole - counts->written, 0);
+}

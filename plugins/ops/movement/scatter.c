@@ -1,0 +1,384 @@
+/* scatter_elements: ONNX's. y is x, with each update put, or reduced, into the element that has its
+ * own place on every axis but one, where its index says. */
+#include <stdlib.h>
+
+#include "copy.h"
+#include "indices.h"
+
+enum { REDUCTION = NEGATIVE_INDICES + 1 };
+enum { PUT, ADD, MUL, MAX, MIN };
+enum { SHEET_ELEMENTS = 1 << 16, LEAST_COLUMNS = 64 };
+
+static int64_t reduction_of(const opvet_problem *problem) {
+    return problem->attributes[REDUCTION].integer;
+}
+
+static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
+    const opvet_host *host = problem->host;
+    const opvet_tensor *x = &problem->inputs[X], *indices = &problem->inputs[INDICES];
+    const opvet_tensor *updates = &problem->inputs[UPDATES];
+    if (check_axis(problem) != OPVET_OK) return OPVET_FAILED;
+    if (indices->rank != x->rank || updates->rank != x->rank)
+        return host->fail(host, "x, indices and updates must have one rank");
+    for (int32_t i = 0; i < x->rank; i++) {
+        if (indices->shape[i] != updates->shape[i])
+            return host->fail(host, "indices and updates must have one shape");
+        if (i != axis_of(problem) && indices->shape[i] > x->shape[i])
+            return host->fail(host, "indices is longer than x along axis %d", i);
+    }
+    if (problem->dtype == OPVET_BOOL && reduction_of(problem) != PUT)
+        return host->fail(host, "bool has no reduction");
+    outputs[0].shape = shape_of(x);
+    return OPVET_OK;
+}
+
+static void cases(opvet_sweep *sweep) {
+    static const char *const reductions[] = {"add", "mul", "add", "max", "min"};
+    opvet_shape shape;
+    for (size_t i = 0; swept_shape(i, &shape); i++)
+        for (size_t reduces = 0; shape.rank && reduces < 2; reduces++) {
+            int32_t axis = (int32_t)(i / 3 + reduces) % shape.rank;
+            opvet_shape part = shape;
+            part.dims[axis] = reduces ? shape.dims[axis] + 3 : (2 * shape.dims[axis] + 2) / 3;
+            for (int32_t j = 0; i % 4 == 3 && j < shape.rank; j++) part.dims[j] -= part.dims[j] > 1;
+            words updates = shape_words(&part);
+            sweep->add(sweep, "%s:%s:%s attr.axis=%d attr.negative_indices=%s attr.reduction=%s",
+                       shape_words(&shape).text, updates.text, updates.text, axis,
+                       i % 7 == 6 ? "true" : "false", reduces ? reductions[i % 5] : "none");
+        }
+    sweep->add(sweep, "5x7:5x7:5x7");
+    sweep->add(sweep, "5x7:0x7:0x7 attr.negative_indices=false attr.reduction=none");
+}
+
+/* No order of a reduction may overflow, and libraries differ on NaN in a maximum. */
+static void tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
+    int64_t reduction = reduction_of(problem);
+    if (input == INDICES || !opvet_dtype_is_float(problem->dtype)) return;
+    double terms = 1 + (double)problem->inputs[INDICES].shape[axis_of(problem)];
+    double room = fmin(opvet_largest(problem->outputs->dtype), problem->compute.largest) / 2;
+    if (reduction == ADD) values->largest = room / terms;
+    if (reduction == MUL) values->largest = 1;
+    values->is_finite = reduction >= MUL;
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divisor(b, a % b) : a; }
+
+/* Without a reduction no element is named twice: each line steps through the axis by a number that
+ * shares no factor with its length. */
+static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
+    if (fill->input != INDICES) return OPVET_DECLINED;
+    double places[OPVET_BLOCK];
+    if (reduction_of(problem) != PUT) return fill_indices(problem, fill, places, false);
+    const opvet_tensor *indices = &problem->inputs[INDICES];
+    int32_t axis = axis_of(problem);
+    uint64_t length = (uint64_t)axis_length(problem),
+             step = (length * 5 / 8 + fill->seed % 7) % (1U << 30);
+    while (common_divisor(length, step) != 1) step++;
+    size_t inner = size_between(indices, axis + 1, indices->rank),
+           count = (size_t)indices->shape[axis];
+    size_t column = fill->first % inner, turn = fill->first / inner % count;
+    size_t line = fill->first / inner / count * inner;
+    uint64_t ahead = turn * step % length;
+    step %= length;
+    for (size_t i = 0; i < fill->count; i++) {
+        uint64_t mixed = (fill->seed + line + column) * UINT64_C(0x9e3779b97f4a7c15);
+        uint64_t place = ((mixed ^ mixed << 21) >> 40) * length / (1U << 24) + ahead;
+        places[i] = (double)(int64_t)(place < length ? place : place - length);
+        if (++column < inner) continue;
+        column = 0;
+        ahead += ahead + step < length ? step : step - length;
+        if (++turn == count) turn = ahead = 0, line += inner;
+    }
+    return fill_indices(problem, fill, places, true);
+}
+
+/* The whole axis, for some neighbouring places on the last one. No update leaves its sheet. */
+typedef struct sheet {
+    size_t first, pitch, rows, columns;                             /* of x and y */
+    size_t first_update, update_pitch, update_rows, update_columns; /* and of the others */
+} sheet;
+
+static size_t last_length(const opvet_problem *problem, int32_t input) {
+    const opvet_tensor *tensor = &problem->inputs[input];
+    return axis_of(problem) == tensor->rank - 1 ? 1 : (size_t)tensor->shape[tensor->rank - 1];
+}
+
+static size_t sheet_columns(const opvet_problem *problem) {
+    size_t fitting = SHEET_ELEMENTS / (size_t)axis_length(problem) / LEAST_COLUMNS * LEAST_COLUMNS;
+    return opvet_lesser(opvet_lesser(opvet_greater(fitting, LEAST_COLUMNS), OPVET_BLOCK),
+                        last_length(problem, X));
+}
+
+/* `line` counts places on the axes that are neither the axis nor the last. */
+static sheet sheet_at(const opvet_problem *problem, size_t line, size_t column, size_t columns) {
+    const opvet_tensor *x = &problem->inputs[X], *indices = &problem->inputs[INDICES];
+    int32_t axis = axis_of(problem);
+    size_t updated = last_length(problem, INDICES);
+    sheet made = {column,
+                  (size_t)opvet_stride(x, axis),
+                  (size_t)x->shape[axis],
+                  opvet_lesser(columns, last_length(problem, X) - column),
+                  column,
+                  (size_t)opvet_stride(indices, axis),
+                  (size_t)indices->shape[axis],
+                  column < updated ? opvet_lesser(columns, updated - column) : 0};
+    for (int32_t i = x->rank - 2; i >= 0; i--) {
+        if (i == axis) continue;
+        size_t place = line % (size_t)x->shape[i];
+        line /= (size_t)x->shape[i];
+        made.first += place * (size_t)opvet_stride(x, i);
+        made.first_update += place * (size_t)opvet_stride(indices, i);
+        if (place >= (size_t)indices->shape[i]) made.update_columns = 0;
+    }
+    return made;
+}
+
+static sheet sheet_of_unit(const opvet_problem *problem, size_t unit) {
+    size_t columns = sheet_columns(problem),
+           across = opvet_ceil_div(last_length(problem, X), columns);
+    return sheet_at(problem, unit / across, unit % across * columns, columns);
+}
+
+static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
+    if (!work->units) return OPVET_OK;
+    size_t rows = (size_t)axis_length(problem), width = last_length(problem, X);
+    size_t columns = sheet_columns(problem);
+    work->units = work->units / rows / width * opvet_ceil_div(width, columns);
+    work->grain = opvet_ceil_div(SHEET_ELEMENTS / 4, rows * columns);
+    return OPVET_OK;
+}
+
+/* A run of a sheet's updates, and for each its row and then its column, `step` further each. */
+typedef struct run {
+    size_t first, count, step;
+    int64_t rows[OPVET_BLOCK];
+} run;
+
+/* `turn` starts at 0. On false, `status` says whether all was well. */
+static bool next_run(const opvet_problem *problem, const sheet *on, run *at, size_t *turn,
+                     opvet_status *status) {
+    if (*turn >= on->update_rows || !on->update_columns) return false;
+    bool is_line = on->update_pitch == 1;
+    at->first = on->first_update + *turn * on->update_pitch;
+    at->count = is_line ? opvet_lesser(on->update_rows - *turn, OPVET_BLOCK) : on->update_columns;
+    at->step = !is_line;
+    *turn += is_line ? at->count : 1;
+    *status = load_indices(problem, at->first, at->count, at->rows);
+    return *status == OPVET_OK;
+}
+
+typedef union number {
+    double real;
+    int64_t integer;
+} number;
+
+static void load_numbers(const opvet_problem *problem, const opvet_tensor *from, size_t first,
+                         size_t count, number *to) {
+    if (opvet_dtype_is_float(from->dtype))
+        problem->host->load(from, first, count, &to->real);
+    else
+        problem->host->load_integers(from, first, count, &to->integer);
+}
+
+/* Integers wrap. */
+static number reduce(opvet_dtype dtype, int64_t reduction, number a, number b) {
+    if (opvet_dtype_is_float(dtype)) {
+        if (reduction == ADD) return (number){a.real + b.real};
+        if (reduction == MUL) return (number){a.real * b.real};
+        return isnan(a.real) || (reduction == MAX ? a.real > b.real : a.real < b.real) ? a : b;
+    }
+    bool is_signed = opvet_dtype_code(dtype) == OPVET_CODE_INT;
+    uint64_t left = (uint64_t)a.integer, right = (uint64_t)b.integer;
+    if (reduction >= MAX)
+        return (is_signed ? a.integer > b.integer : left > right) == (reduction == MAX) ? a : b;
+    size_t spare = 64 - 8 * opvet_dtype_size(dtype);
+    uint64_t high = (reduction == ADD ? left + right : left * right) << spare;
+    return (number){.integer = is_signed ? (int64_t)high >> spare : (int64_t)(high >> spare)};
+}
+
+static opvet_status ref_sheet(const opvet_problem *problem, const sheet *on, number *y,
+                              opvet_sink *sink) {
+    opvet_dtype dtype = problem->outputs->dtype;
+    int64_t reduction = reduction_of(problem);
+    bool is_dense = on->pitch == on->columns, is_float = opvet_dtype_is_float(dtype);
+    size_t lines = is_dense ? 1 : on->rows, length = on->columns * (is_dense ? on->rows : 1);
+    for (size_t i = 0; i < lines; i++)
+        load_numbers(problem, problem->inputs, on->first + i * on->pitch, length, y + i * length);
+    opvet_status status = OPVET_OK;
+    run at;
+    number updates[OPVET_BLOCK];
+    for (size_t turn = 0; next_run(problem, on, &at, &turn, &status);) {
+        load_numbers(problem, &problem->inputs[UPDATES], at.first, at.count, updates);
+        for (size_t i = 0; i < at.count; i++) {
+            number *target = y + (size_t)at.rows[i] * on->columns + i * at.step;
+            *target = reduction == PUT ? updates[i] : reduce(dtype, reduction, *target, updates[i]);
+        }
+    }
+    for (size_t i = 0; i < lines; i++, y += length) {
+        opvet_tile tile = {0, on->first + i * on->pitch, length, is_float ? &y->real : NULL,
+                           is_float ? NULL : &y->integer};
+        sink->emit(sink, &tile);
+    }
+    return status;
+}
+
+static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
+                        opvet_sink *sink) {
+    number *y = malloc((size_t)axis_length(problem) * sheet_columns(problem) * sizeof *y);
+    if (!y) return problem->host->fail(problem->host, "out of memory");
+    opvet_status status = OPVET_OK;
+    for (size_t unit = first; status == OPVET_OK && unit < first + count; unit++) {
+        sheet on = sheet_of_unit(problem, unit);
+        status = ref_sheet(problem, &on, y, sink);
+    }
+    free(y);
+    return status;
+}
+
+/* Updates may arrive in any order, and each may round to the dtype. */
+static bool is_excused(const opvet_problem *problem, size_t index, double exact) {
+    const opvet_tensor *y = problem->outputs;
+    size_t width = last_length(problem, X), pitch = (size_t)opvet_stride(y, axis_of(problem));
+    size_t rows = (size_t)axis_length(problem);
+    sheet on =
+        sheet_at(problem, (index / pitch / rows * pitch + index % pitch) / width, index % width, 1);
+    number got, term;
+    load_numbers(problem, y, index, 1, &got);
+    load_numbers(problem, problem->inputs, index, 1, &term);
+    bool is_float = opvet_dtype_is_float(y->dtype), is_an_update = false;
+    double terms = 0, magnitude = is_float ? fabs(term.real) : 0;
+    opvet_status status = OPVET_OK;
+    run at;
+    for (size_t turn = 0; next_run(problem, &on, &at, &turn, &status);)
+        for (size_t i = 0; i < at.count; i++) {
+            if ((size_t)at.rows[i] != index / pitch % rows) continue;
+            load_numbers(problem, &problem->inputs[UPDATES], at.first + i, 1, &term);
+            is_an_update |=
+                got.integer == term.integer || (is_float && isnan(got.real) && isnan(term.real));
+            magnitude += is_float ? fabs(term.real) : 0;
+            terms++;
+        }
+    int64_t reduction = reduction_of(problem);
+    if (reduction == PUT) return is_an_update;
+    if (!is_float || terms == 0) return false;
+    if (reduction >= MAX) return got.real == exact;
+    double own = y->dtype == OPVET_FLOAT16 ? 0x1p-11 : y->dtype == OPVET_BFLOAT16 ? 0x1p-8 : 0;
+    double roundoff = fmax(own, problem->accumulate.roundoff) + OPVET_ROUNDOFF;
+    double underflow = fmax(y->dtype == OPVET_FLOAT16 ? 0x1p-24 : 0, problem->compute.smallest);
+    double share = expm1(terms * roundoff);
+    return fabs(got.real - exact) <=
+           share * (reduction == ADD ? magnitude : fabs(exact)) + terms * underflow;
+}
+
+static void compare(const opvet_problem *problem, const opvet_tile *tile, bool *wrong) {
+    for (size_t i = 0; i < tile->count; i++)
+        if (wrong[i])
+            wrong[i] = !is_excused(problem, tile->first + i, tile->exact ? tile->exact[i] : 0);
+}
+
+typedef struct job {
+    const opvet_problem *problem;
+    opvet_work work;
+    _Atomic bool failed;
+} job;
+
+OPVET_INLINE void put_run(char *y, const char *updates, const run *at, size_t pitch, size_t size) {
+    for (size_t i = 0; i < at->count; i++)
+        memcpy(y + ((size_t)at->rows[i] * pitch + i * at->step) * size, updates + i * size, size);
+}
+
+#define REDUCED(reduction, a, b, wide)                                                             \
+    ((reduction) == ADD                                           ? (wide)(a) + (wide)(b)          \
+     : (reduction) == MUL                                         ? (wide)(a) * (wide)(b)          \
+     : (a) != (a) || ((reduction) == MAX ? (b) < (a) : (a) < (b)) ? (wide)(a)                      \
+                                                                  : (wide)(b))
+
+#define REDUCE_RUN(type, wide)                                                                     \
+    for (size_t i = 0; i < at->count; i++) {                                                       \
+        size_t place = (size_t)at->rows[i] * pitch + i * at->step;                                 \
+        ((type *)y)[place] =                                                                       \
+            (type)REDUCED(reduction, ((type *)y)[place], ((const type *)updates)[i], wide);        \
+    }
+
+static void reduce_halves(const opvet_problem *problem, char *y, const run *at, size_t pitch) {
+    const opvet_host *host = problem->host;
+    int64_t reduction = reduction_of(problem);
+    opvet_tensor from_here = *problem->outputs;
+    from_here.data = y;
+    double updates[OPVET_BLOCK], value;
+    host->load(&problem->inputs[UPDATES], at->first, at->count, updates);
+    for (size_t i = 0; i < at->count; i++) {
+        size_t place = (size_t)at->rows[i] * pitch + i * at->step;
+        host->load(&from_here, place, 1, &value);
+        value = REDUCED(reduction, value, updates[i], double);
+        host->store(problem->dtype, &value, 1, opvet_element(&from_here, place));
+    }
+}
+
+static void apply_run(const opvet_problem *problem, char *y, const run *at, size_t pitch) {
+    const char *updates = opvet_element(&problem->inputs[UPDATES], at->first);
+    int64_t reduction = reduction_of(problem);
+    switch (reduction == PUT ? opvet_dtype_size(problem->dtype) : problem->dtype) {
+    case 1: put_run(y, updates, at, pitch, 1); break;
+    case 2: put_run(y, updates, at, pitch, 2); break;
+    case 4: put_run(y, updates, at, pitch, 4); break;
+    case 8: put_run(y, updates, at, pitch, 8); break;
+    case OPVET_FLOAT32: REDUCE_RUN(float, float) break;
+    case OPVET_FLOAT64: REDUCE_RUN(double, double) break;
+    case OPVET_INT32: REDUCE_RUN(int32_t, uint32_t) break;
+    case OPVET_INT64: REDUCE_RUN(int64_t, uint64_t) break;
+    case OPVET_INT8: REDUCE_RUN(int8_t, int) break;
+    case OPVET_UINT8: REDUCE_RUN(uint8_t, int) break;
+    default: reduce_halves(problem, y, at, pitch); break;
+    }
+}
+
+static void scatter_sheets(void *context, size_t index) {
+    job *self = context;
+    const opvet_problem *problem = self->problem;
+    size_t end = opvet_lesser((index + 1) * self->work.grain, self->work.units);
+    opvet_status status = OPVET_OK;
+    run at;
+    for (size_t unit = index * self->work.grain; status == OPVET_OK && unit < end; unit++) {
+        sheet on = sheet_of_unit(problem, unit);
+        for (size_t turn = 0; next_run(problem, &on, &at, &turn, &status);)
+            apply_run(problem, opvet_element(problem->outputs, on.first), &at, on.pitch);
+    }
+    if (status != OPVET_OK) self->failed = true;
+}
+
+static opvet_status launch(const opvet_problem *problem) {
+    job self = {problem, {opvet_size(problem->outputs), 1}};
+    box all = box_between(problem->inputs, problem->outputs);
+    box_copy(problem->host, &all);
+    prepare(problem, &self.work);
+    opvet_run_tasks(problem->host, opvet_ceil_div(self.work.units, self.work.grain), scatter_sheets,
+                    &self);
+    return self.failed ? OPVET_FAILED : OPVET_OK;
+}
+
+static const char *const TIMED[] = {"16x256, 4096", "128x512, 65536", "1024x1024, 1048576",
+                                    "4096x4096, 16777216", NULL};
+
+const opvet_operator scatter_elements_operator = {
+    .name = "scatter_elements",
+    .summary = "x, with each update put or reduced into the place along axis that its index gives",
+    .bound = "exact, and any of the updates to one place may win. A sum or a product of floats may "
+             "round to the dtype at each update, in any order; integers wrap",
+    .traits = OPVET_EXACT | OPVET_FORGIVES,
+    .dtypes = {OPVET_FLOATS, OPVET_INT8, OPVET_INT32, OPVET_INT64, OPVET_UINT8, OPVET_BOOL},
+    .inputs = {{.name = "x"}, {.name = "indices", .dtype = OPVET_INT64}, {.name = "updates"}},
+    .outputs = {{.name = "y"}},
+    .attributes = {INDEX_ATTRIBUTES,
+                   {"reduction", OPVET_ATTRIBUTE_WORD, "none", "none, add, mul, max, min",
+                    "how an update meets what is there"}},
+    .infer = infer,
+    .cases = cases,
+    .tailor = tailor,
+    .gen = gen,
+    .prepare = prepare,
+    .ref = ref,
+    .compare = compare,
+    .launch = launch,
+    .timed_shapes = TIMED,
+};
