@@ -230,7 +230,10 @@ static bool open_series(worker *self) {
         return false;
     wire_put(&self->reply, found.left_out);
     wire_put_strings(&self->reply, &open->bound.unrunnable);
-    for (size_t i = 0; i < found.chunk_count; i++) chunk_put(&self->reply, &found.chunks[i]);
+    for (size_t i = 0; i < found.chunk_count; i++) {
+        found.chunks[i].runs_alone |= self->on.facts.wants_one_worker;
+        chunk_put(&self->reply, &found.chunks[i]);
+    }
     return true;
 }
 

@@ -21,6 +21,7 @@ struct opvet_device_facts {
     uint32_t largest_block; /* in threads */
     bool is_serial;         /* a block's threads take turns on one core, so few and long are best */
     bool reorders;          /* it heeds a call's `is_reordered` */
+    bool wants_one_worker;  /* processes would only take turns on it, and each holds its memory */
     uint32_t margin;        /* where memory has no guards: bytes of canaries around each tensor */
     opvet_dtype lacks[OPVET_MAX_DTYPES]; /* tests in these are skipped */
 };
