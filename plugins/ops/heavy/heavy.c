@@ -3,4 +3,5 @@
 
 #include <opvet/plugin.h>
 
-OPVET_OPERATORS(&matmul_operator, &gemm_operator);
+OPVET_OPERATORS(&matmul_operator, &gemm_operator, &attention_operator, &conv_operator,
+                &max_pool_operator, &average_pool_operator, &rotary_embedding_operator);

@@ -1,0 +1,337 @@
+/* conv: ONNX's Conv. For each image and group it is the product of the weights and a matrix of
+ * patches, which has a row for each channel and tap, and a column for each output. */
+#include <stdio.h>
+
+#include "blas.h"
+#include "factors.h"
+#include "product.h"
+#include "window.h"
+
+enum { X, W, BIAS };
+enum { GROUP = WINDOW_ATTRIBUTE_COUNT };
+
+typedef struct sizes {
+    window slides;
+    size_t groups, channels, filters; /* the last two, of one group */
+    size_t depth, count;              /* terms of a sum; products */
+    bool has_bias;
+} sizes;
+
+static sizes sizes_of(const opvet_problem *problem) {
+    const opvet_tensor *w = &problem->inputs[W];
+    sizes all = {.groups = (size_t)problem->attributes[GROUP].integer};
+    window_read(problem, w->shape + 2, false, &all.slides);
+    all.channels = (size_t)w->shape[1];
+    all.filters = (size_t)w->shape[0] / all.groups;
+    all.depth = all.channels * all.slides.taps;
+    all.count = (size_t)problem->inputs[X].shape[0] * all.groups;
+    all.has_bias = !opvet_is_absent(&problem->inputs[BIAS]);
+    return all;
+}
+
+static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
+    const opvet_host *host = problem->host;
+    const opvet_tensor *x = &problem->inputs[X], *w = &problem->inputs[W];
+    const opvet_tensor *bias = &problem->inputs[BIAS];
+    const opvet_value *kernel = &problem->attributes[KERNEL_SHAPE];
+    long long groups = problem->attributes[GROUP].integer;
+    if (w->rank != x->rank || x->rank < 3)
+        return host->fail(host, "x must be N x C x spatial axes, and w of the same rank, as in "
+                                "1x3x8x8:4x3x3x3");
+    window slides;
+    if (window_read(problem, w->shape + 2, false, &slides) != OPVET_OK) return OPVET_FAILED;
+    for (int32_t i = 0; kernel->kind != OPVET_VALUE_NONE && i < w->rank - 2; i++)
+        if ((kernel->list.rank != 1 && kernel->list.rank != w->rank - 2) ||
+            kernel->list.dims[i % kernel->list.rank] != w->shape[2 + i])
+            return host->fail(host, "kernel_shape is not that of w");
+    if (groups < 1 || x->shape[1] % groups || w->shape[0] % groups ||
+        x->shape[1] / groups != w->shape[1])
+        return host->fail(
+            host, "%lld channels and %lld filters of %lld channels do not make %lld groups",
+            (long long)x->shape[1], (long long)w->shape[0], (long long)w->shape[1], groups);
+    if (!opvet_is_absent(bias) && (bias->rank != 1 || bias->shape[0] != w->shape[0]))
+        return host->fail(host, "b must be a vector of %lld", (long long)w->shape[0]);
+    outputs[0].shape = window_output(&slides, x, w->shape[0]);
+    return OPVET_OK;
+}
+
+typedef struct swept {
+    const char *x, *w, *strides, *pads, *dilations, *auto_pad;
+    int group;
+} swept;
+
+static void add_case(opvet_sweep *sweep, swept each, bool has_bias) {
+    sweep->add(sweep,
+               "%s:%s:%ld attr.strides=%s attr.pads=%s attr.dilations=%s attr.auto_pad=%s "
+               "attr.group=%d",
+               each.x, each.w, has_bias ? strtol(each.w, NULL, 10) : 0,
+               each.strides ? each.strides : "1", each.pads ? each.pads : "0",
+               each.dilations ? each.dilations : "1", each.auto_pad ? each.auto_pad : "notset",
+               each.group ? each.group : 1);
+}
+
+/* Most cases leave most attributes at their defaults, for kernels that can't be told them. */
+static void cases(opvet_sweep *sweep) {
+    static const swept both[] = {{"1x1x1x1", "1x1x1x1"},
+                                 {"1x1x3x3", "1x1x3x3"},
+                                 {"2x3x5x7", "4x3x3x3"},
+                                 {"2x3x5x7", "4x3x2x3"},
+                                 {"2x5x3x4", "3x5x1x1"},
+                                 {"0x3x5x7", "4x3x3x3"},
+                                 {"2x0x5x7", "4x0x3x3"},
+                                 {"2x3x5x7", "4x3x3x3", "1", "1"},
+                                 {"2x3x6x7", "4x3x3x3", "2"},
+                                 {"2x3x6x7", "4x3x3x3", "2", "1"},
+                                 {"1x2x7x8", "3x2x3x3", "1", "0", "2"},
+                                 {"2x4x5x6", "6x2x3x3", .group = 2},
+                                 {"2x5x6x7", "5x1x3x3", "1", "1", .group = 5},
+                                 {"2x3x11", "4x3x3"},
+                                 {"2x3x11", "4x3x3", "2", "1"},
+                                 {"2x2x4x5x6", "3x2x2x3x2"},
+                                 {"1x2x4x5x6", "3x2x3x3x3", "2", "1"},
+                                 {"1x16x8x8", "16x16x3x3", "1", "1"},
+                                 {"1x130x4x4", "2x130x3x3"}};
+    static const swept either[] = {
+        {"2x3x5x7", "0x3x3x3"},
+        {"1x2x1x1", "3x2x3x3", "1", "1"},
+        {"1x2x3x4", "3x2x1x1", "1", "2"},
+        {"2x5x7x6", "3x5x1x1", "2"},
+        {"1x2x9x10", "3x2x2x2", "3"},
+        {"1x2x7x9", "2x2x5x5", "1", "2"},
+        {"1x3x15x16", "4x3x7x7", "2", "3"},
+        {"1x2x8x9", "3x2x3x3", "2", "2", "2"},
+        {"1x3x6x7", "6x1x3x3", "2", "1", .group = 3},
+        {"1x17x5x19", "17x1x3x3", .group = 17},
+        {"2x3x7x9", "2x3x3x2", "[2,1]"},
+        {"2x3x7x9", "2x3x3x2", "1", "[1,0]"},
+        {"2x3x7x9", "2x3x3x2", "1", "[0,1,2,0]"},
+        {"2x3x7x9", "2x3x3x2", "1", "0", "[1,3]"},
+        {"1x4x7x9", "2x2x2x3", "[1,2]", "[2,0,1,3]", "[3,2]", .group = 2},
+        {"1x2x6x7", "3x2x3x2", "2", .auto_pad = "same_upper"},
+        {"1x2x6x7", "3x2x3x2", "2", .auto_pad = "same_lower"},
+        {"1x2x6x7", "3x2x3x2", "2", .auto_pad = "valid"},
+        {"1x4x19", "4x1x4", "1", "[3,0]", .group = 4},
+        {"1x2x19", "3x2x3", "2", "2", "3"},
+        {"1x2x1031", "2x2x5"},
+        {"1x4x4x5x6", "2x2x2x2x3", "[1,2,1]", "[1,0,1,0,1,2]", "[2,1,1]", .group = 2},
+        {"1x8x18x18", "8x8x3x3"},
+        {"2x32x6x6", "32x32x3x3"},
+        {"1x64x8x8", "64x64x1x1"},
+        {"1x3x33x35", "5x3x3x3", "1", "1"},
+        {"1x512x3x3", "3x512x3x3", "1", "1"}};
+    for (size_t i = 0; i < 2 * COUNT_OF(both); i++) add_case(sweep, both[i / 2], i % 2);
+    static const int lengths[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65};
+    for (size_t i = 0; i < 3 * COUNT_OF(lengths); i++) {
+        int three[] = {3, 2, 2}; /* the output's width, channels and filters */
+        three[i % 3] = lengths[i / 3];
+        char x[32], w[32];
+        bool pads = i % 4 >= 2;
+        snprintf(x, sizeof x, "1x%dx4x%d", three[1], three[0] + (pads ? 0 : 2));
+        snprintf(w, sizeof w, "%dx%dx3x3", three[2], three[1]);
+        add_case(sweep, (swept){x, w, .pads = pads ? "1" : "0"}, i % 2);
+    }
+    for (size_t i = 0; i < COUNT_OF(either); i++) add_case(sweep, either[i], i % 2);
+}
+
+/* A kernel may skip the padding or multiply it, and zero times infinity tells the two apart. */
+static void tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
+    values->largest = input == BIAS ? largest_addend(problem, 1)
+                                    : largest_factor(problem, sizes_of(problem).depth, 1);
+    values->is_finite = input == W;
+}
+
+static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
+    const opvet_tensor *w = &problem->inputs[W];
+    return gen_factors(problem, fill, opvet_size(w) / opvet_greater((size_t)w->shape[0], 1));
+}
+
+/* One row of patches on its way to float64. */
+typedef struct patch_row {
+    const opvet_host *host;
+    const opvet_tensor *x;
+    size_t channel; /* its first element */
+    int64_t stride;
+    double *values;
+} patch_row;
+
+static void load_run(void *context, span outputs, size_t source) {
+    const patch_row *row = context;
+    int64_t count = (int64_t)outputs.count;
+    opvet_tensor run = {.data = opvet_element(row->x, row->channel + source),
+                        .rank = 1,
+                        .dtype = row->x->dtype,
+                        .shape = &count,
+                        .strides = row->stride == 1 ? NULL : &row->stride};
+    row->host->load(&run, 0, outputs.count, row->values + outputs.first);
+}
+
+static void load_patches(const factor *self, const opvet_host *host, span rows, span columns,
+                         double *values) {
+    const window *slides = self->context;
+    memset(values, 0, rows.count * columns.count * sizeof *values);
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t term = rows.first + i;
+        patch_row row = {host, self->tensor, self->first + term / slides->taps * slides->input_size,
+                         slides->axes[WINDOW_AXES - 1].stride, values + i * columns.count};
+        window_walk(slides, term % slides->taps, columns, load_run, &row);
+    }
+}
+
+static affine affine_at(const opvet_problem *problem, const stack *self, size_t index) {
+    const sizes *all = self->context;
+    size_t filter = index % all->groups * all->filters;
+    return (affine){{&problem->inputs[W], filter * all->depth, all->depth, 1},
+                    {&problem->inputs[X], index * all->channels * all->slides.input_size,
+                     .load = load_patches, .context = &all->slides},
+                    {all->has_bias ? &problem->inputs[BIAS] : NULL, filter, 1, 0},
+                    .alpha = 1,
+                    .beta = 1,
+                    .first = index * self->m * self->n};
+}
+
+static stack stack_of(const sizes *all) {
+    return (stack){all->count, all->filters, all->slides.output_size, all->depth, affine_at, all};
+}
+
+static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
+    sizes all = sizes_of(problem);
+    stack matrices = stack_of(&all);
+    return stack_prepare(&matrices, work);
+}
+
+static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
+                        opvet_sink *sink) {
+    sizes all = sizes_of(problem);
+    stack matrices = stack_of(&all);
+    return stack_ref(problem, &matrices, (span){first, count}, sink);
+}
+
+typedef struct job {
+    working tensors;
+    sizes all;
+    size_t columns, tiles, per_task;
+    bool is_pointwise; /* x is its own matrix of patches */
+} job;
+
+typedef struct unfolding {
+    const char *channel;
+    char *row;
+    size_t size, stride;
+} unfolding;
+
+OPVET_INLINE void copy_spaced(char *to, const char *from, size_t count, size_t stride,
+                              size_t size) {
+    for (size_t i = 0; i < count; i++) memcpy(to + i * size, from + i * stride * size, size);
+}
+
+static void copy_run(void *context, span outputs, size_t source) {
+    const unfolding *at = context;
+    char *to = at->row + outputs.first * at->size;
+    const char *from = at->channel + source * at->size;
+    if (at->stride == 1)
+        memcpy(to, from, outputs.count * at->size);
+    else if (at->size == sizeof(float))
+        copy_spaced(to, from, outputs.count, at->stride, sizeof(float));
+    else
+        copy_spaced(to, from, outputs.count, at->stride, sizeof(double));
+}
+
+static void unfold(const job *self, const char *image, span columns, char *patches) {
+    const window *slides = &self->all.slides;
+    size_t size = self->tensors.size;
+    unfolding at = {image, patches, size, (size_t)slides->axes[WINDOW_AXES - 1].stride};
+    for (size_t c = 0; c < self->all.channels; c++, at.channel += slides->input_size * size)
+        for (size_t tap = 0; tap < slides->taps; tap++, at.row += columns.count * size) {
+            memset(at.row, 0, columns.count * size);
+            window_walk(slides, tap, columns, copy_run, &at);
+        }
+}
+
+static void convolve_tile(const job *self, size_t tile, char *patches) {
+    const working *tensors = &self->tensors;
+    const sizes *all = &self->all;
+    size_t size = tensors->size, outputs = all->slides.output_size;
+    size_t across = opvet_ceil_div(outputs, self->columns), index = tile / across;
+    size_t filter = index % all->groups * all->filters;
+    span columns = piece_of(outputs, self->columns, tile % across);
+    const char *image = tensors->data[X] + index * all->channels * all->slides.input_size * size;
+    char *y = tensors->y + (index * all->filters * outputs + columns.first) * size;
+    matrix right = {patches, columns.count};
+    if (self->is_pointwise)
+        right = (matrix){image + columns.first * size, outputs};
+    else
+        unfold(self, image, columns, patches);
+    for (size_t i = 0; all->has_bias && i < all->filters; i++)
+        working_scale(tensors, y + i * outputs * size, tensors->data[BIAS] + (filter + i) * size, 0,
+                      columns.count, 1);
+    matrix left = {tensors->data[W] + filter * all->depth * size, all->depth};
+    blas_multiply(tensors, &(multiplication){all->filters, columns.count, all->depth, 1, left,
+                                             right, y, outputs, all->has_bias});
+}
+
+static void convolve_tiles(void *context, size_t index) {
+    job *self = context;
+    span tiles = piece_of(self->tiles, self->per_task, index);
+    char *patches =
+        allocate(self->is_pointwise ? 0 : self->all.depth * self->columns, self->tensors.size);
+    if (!patches) self->tensors.lacks_memory = true;
+    for (size_t i = 0; patches && i < tiles.count; i++)
+        convolve_tile(self, tiles.first + i, patches);
+    free(patches);
+}
+
+static opvet_status launch(const opvet_problem *problem) {
+    enum { PATCH_ELEMENTS = 1 << 17, LEAST_COLUMNS = 256, TASK_TERMS = 1 << 22 };
+    if (!opvet_size(problem->outputs)) return OPVET_OK;
+    job self = {.all = sizes_of(problem), .is_pointwise = true};
+    const sizes *all = &self.all;
+    for (size_t i = 0; i < WINDOW_AXES; i++) {
+        const window_axis *axis = &all->slides.axes[i];
+        self.is_pointwise &= axis->kernel == 1 && axis->stride == 1 && axis->output == axis->input;
+    }
+    size_t most = opvet_greater(PATCH_ELEMENTS / (all->depth + 1) / 16 * 16, LEAST_COLUMNS);
+    self.columns = even_piece(all->slides.output_size, most, 16);
+    self.tiles = all->count * opvet_ceil_div(all->slides.output_size, self.columns);
+    self.per_task =
+        opvet_ceil_div(TASK_TERMS, (all->filters + 16) * (all->depth + 1) * self.columns);
+    if (working_open(&self.tensors, problem) != OPVET_OK) return OPVET_FAILED;
+    problem->host->parallel_for(problem->host, opvet_ceil_div(self.tiles, self.per_task),
+                                convolve_tiles, &self);
+    return working_close(&self.tensors);
+}
+
+static void count_work(const opvet_problem *problem, opvet_counts *counts) {
+    counts->flops = 2 * (double)opvet_size(problem->outputs) * (double)sizes_of(problem).depth;
+}
+
+static const char *const TIMED[] = {"1x8x18x18:8x8x3x3, 1x8x256:8x8x3",
+                                    "1x32x34x34:32x32x3x3, 1x32x1024:32x32x3",
+                                    "4x64x58x58:64x64x3x3, 4x64x4096:64x64x3",
+                                    "16x128x58x58:128x128x3x3, 16x128x4096:128x128x3", NULL};
+
+const opvet_operator conv_operator = {
+    .name = "conv",
+    .summary = "the cross-correlation of x (N x C x 1 to 3 spatial axes) with the filters w "
+               "(M x C / group x window), plus the bias b (M)",
+    .bound = PRODUCT_BOUND("(sum |x w| + |b|)") "; one more roundoff for b. Winograd and FFT "
+                                                "kernels err by the norms, and need a tolerance",
+    .traits = OPVET_SUMS,
+    .dtypes = {OPVET_FLOATS},
+    .inputs = {{.name = "x"}, {.name = "w"}, {.name = "b", .is_optional = true}},
+    .outputs = {{.name = "y"}},
+    .attributes = {WINDOW_ATTRIBUTES,
+                   {"kernel_shape", OPVET_ATTRIBUTE_INTEGERS, "none", NULL,
+                    "if given, it must be that of w"},
+                   {"group", OPVET_ATTRIBUTE_INTEGER, "1", NULL,
+                    "channels and filters are split into so many separate convolutions"}},
+    .patterns = {FACTOR_PATTERNS},
+    .infer = infer,
+    .cases = cases,
+    .tailor = tailor,
+    .gen = gen,
+    .prepare = prepare,
+    .ref = ref,
+    .launch = launch,
+    .count = count_work,
+    .timed_shapes = TIMED,
+};

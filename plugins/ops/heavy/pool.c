@@ -1,0 +1,444 @@
+/* max_pool and average_pool: ONNX's. Padding is never the maximum, and adds nothing to a sum. */
+#include <stdio.h>
+
+#include "product.h"
+#include "window.h"
+
+enum { CEIL_MODE = WINDOW_ATTRIBUTE_COUNT, COUNT_INCLUDE_PAD };
+enum { TASK_ELEMENTS = 1 << 15 };
+
+static window window_of(const opvet_problem *problem) {
+    window slides;
+    window_read(problem, NULL, problem->attributes[CEIL_MODE].integer, &slides);
+    return slides;
+}
+
+static span taps_inside(const window_axis *axis, int64_t output) {
+    return window_inside(axis, window_place(axis, output, 0), axis->dilation, axis->kernel);
+}
+
+static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
+    const opvet_tensor *x = problem->inputs;
+    window slides;
+    if (window_read(problem, NULL, problem->attributes[CEIL_MODE].integer, &slides) != OPVET_OK)
+        return OPVET_FAILED;
+    /* Only a window that starts in the padding can miss the input. */
+    for (const window_axis *axis = slides.axes; axis < slides.axes + WINDOW_AXES; axis++)
+        for (int64_t i = 0; i < axis->output && (i == 0 || window_place(axis, i, 0) < 0); i++)
+            if (!taps_inside(axis, i).count || !taps_inside(axis, axis->output - 1).count)
+                return problem->host->fail(problem->host, "a window holds nothing but padding");
+    outputs[0].shape = window_output(&slides, x, x->shape[1]);
+    return OPVET_OK;
+}
+
+typedef struct swept {
+    const char *x, *kernel, *strides, *pads, *dilations, *auto_pad;
+    bool rounds_up;
+} swept;
+
+static void add_case(opvet_sweep *sweep, swept each, bool averages) {
+    bool pads = each.auto_pad || (each.pads && strcmp(each.pads, "0") != 0);
+    sweep->add(sweep,
+               "%s attr.kernel_shape=%s attr.strides=%s attr.pads=%s attr.dilations=%s "
+               "attr.auto_pad=%s attr.ceil_mode=%s%s",
+               each.x, each.kernel, each.strides ? each.strides : "1", each.pads ? each.pads : "0",
+               each.dilations ? each.dilations : "1", each.auto_pad ? each.auto_pad : "notset",
+               each.rounds_up ? "true" : "false",
+               averages && !pads ? " attr.count_include_pad=false" : "");
+}
+
+static void add_cases(opvet_sweep *sweep, bool averages) {
+    static const swept others[] = {
+        {"1x1x2x2", "2"},
+        {"2x3x5x7", "2"},
+        {"0x3x5x7", "2"},
+        {"2x0x5x7", "2"},
+        {"2x3x5x7", "1"},
+        {"2x3x5x7", "3"},
+        {"2x3x5x7", "2", "2"},
+        {"2x3x6x8", "2", "2"},
+        {"2x3x6x7", "3", "2"},
+        {"2x3x7x8", "2", "3"},
+        {"1x2x1x1", "3", "1", "1"},
+        {"2x3x5x7", "3", "1", "1"},
+        {"2x3x6x7", "3", "2", "1"},
+        {"1x2x6x9", "5", "1", "2"},
+        {"1x2x7x8", "3", "1", "0", "2"},
+        {"1x2x7x8", "3", "2", "1", "2"},
+        {"1x2x5x7", "2", "2", .rounds_up = true},
+        {"1x2x6x7", "3", "2", "1", .rounds_up = true},
+        {"1x2x5x6", "2", "2", "1", .rounds_up = true},
+        {"1x2x7x8", "2", "3", "0", "2", .rounds_up = true},
+        {"1x2x7x9", "[3,2]"},
+        {"1x2x7x9", "[2,3]", "[2,1]"},
+        {"1x2x7x9", "3", "1", "[1,0]"},
+        {"1x2x7x9", "[3,2]", "[1,2]", "[0,1,2,0]", "[2,3]"},
+        {"1x2x6x7", "[3,2]", "2", .auto_pad = "same_upper"},
+        {"1x2x6x7", "[3,2]", "2", .auto_pad = "same_lower"},
+        {"1x2x6x7", "[3,2]", "2", .auto_pad = "valid"},
+        {"2x3x11", "2"},
+        {"2x3x11", "3", "2", "1"},
+        {"1x2x1031", "4", "3", .rounds_up = true},
+        {"1x2x4x5x6", "2"},
+        {"1x2x4x5x6", "3", "2", "1"},
+        {"1x2x4x5x6", "[2,3,2]", "[1,2,3]", "[1,0,1,0,2,1]", "[2,1,1]", .rounds_up = true},
+        {"2x17x7x7", "7"},
+        {"1x33x4x4", "2", "2"},
+        {"1x2x33x33", "33"},
+        {"1x16x16x16", "2", "2"},
+        {"1x1x67x69", "3", "1", "1"}};
+    for (size_t i = 0; i < COUNT_OF(others); i++) add_case(sweep, others[i], averages);
+    for (int width = 2; width <= 131; width += width < 35 || (width + 1) % 32 < 4 ? 1 : 28) {
+        char x[32];
+        snprintf(x, sizeof x, "1x2x%dx%d", 3 + width % 2, width);
+        add_case(sweep, width % 3 ? (swept){x, "2", "2"} : (swept){x, "2"}, averages);
+        if (width % 2) add_case(sweep, (swept){x, "3", width % 4 == 1 ? "2" : "1", "1"}, averages);
+    }
+}
+
+static void max_cases(opvet_sweep *sweep) { add_cases(sweep, false); }
+
+static void average_cases(opvet_sweep *sweep) { add_cases(sweep, true); }
+
+/* A unit is a block of one channel's outputs. */
+static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
+    window slides = window_of(problem);
+    work->units =
+        work->units / slides.output_size * opvet_ceil_div(slides.output_size, OPVET_BLOCK);
+    work->grain =
+        opvet_ceil_div(TASK_ELEMENTS, opvet_lesser(slides.output_size, OPVET_BLOCK) + slides.taps);
+    return OPVET_OK;
+}
+
+/* The part of a channel that some outputs read: whole slices along the first spatial axis. */
+static span reach_of(const opvet_problem *problem, const window *slides, span outputs) {
+    const window_axis *axis = &slides->axes[WINDOW_AXES + 2 - problem->inputs->rank];
+    size_t per_output = slides->output_size / (size_t)axis->output;
+    size_t per_input = slides->input_size / (size_t)axis->input;
+    int64_t first = window_place(axis, (int64_t)(outputs.first / per_output), 0);
+    int64_t last = window_place(axis, (int64_t)((outputs.first + outputs.count - 1) / per_output),
+                                axis->kernel - 1);
+    if (first < 0) first = 0;
+    if (last >= axis->input) last = axis->input - 1;
+    return (span){(size_t)first * per_input, (size_t)(last + 1 - first) * per_input};
+}
+
+/* A block of outputs, as its taps come in. */
+typedef struct pooling {
+    const opvet_problem *problem;
+    window slides;
+    span outputs, reach;
+    size_t stride;
+    const double *x; /* the reach */
+    double y[OPVET_BLOCK], magnitudes[OPVET_BLOCK], terms[OPVET_BLOCK];
+} pooling;
+
+typedef void pool_finish(pooling *block, opvet_tile tile, opvet_sink *sink);
+
+static opvet_status ref_blocks(const opvet_problem *problem, span units, opvet_sink *sink,
+                               pool_finish *finish) {
+    pooling block;
+    block.problem = problem;
+    block.slides = window_of(problem);
+    block.stride = (size_t)block.slides.axes[WINDOW_AXES - 1].stride;
+    size_t size = block.slides.output_size, blocks = opvet_ceil_div(size, OPVET_BLOCK), room = 0;
+    double *x = NULL;
+    for (size_t unit = units.first; unit < units.first + units.count; unit++) {
+        size_t channel = unit / blocks;
+        block.outputs = piece_of(size, OPVET_BLOCK, unit % blocks);
+        block.reach = reach_of(problem, &block.slides, block.outputs);
+        if (block.reach.count > room) {
+            free(x);
+            x = allocate(room = block.reach.count, sizeof *x);
+            if (!x) return fail_memory(problem->host);
+        }
+        problem->host->load(problem->inputs, channel * block.slides.input_size + block.reach.first,
+                            block.reach.count, x);
+        block.x = x;
+        finish(&block,
+               (opvet_tile){.first = channel * size + block.outputs.first,
+                            .count = block.outputs.count},
+               sink);
+    }
+    free(x);
+    return OPVET_OK;
+}
+
+static inline double larger_or_nan(double best, double x) { return x > best || x != x ? x : best; }
+
+OPVET_INLINE void take_spaced(double *restrict y, const double *restrict x, size_t count,
+                              size_t stride) {
+    for (size_t i = 0; i < count; i++) y[i] = larger_or_nan(y[i], x[i * stride]);
+}
+
+/* A constant stride vectorises. */
+#define WITH_STRIDE(function, stride, ...)                                                         \
+    ((stride) == 1   ? function(__VA_ARGS__, 1)                                                    \
+     : (stride) == 2 ? function(__VA_ARGS__, 2)                                                    \
+                     : function(__VA_ARGS__, stride))
+
+static void take_run(void *context, span outputs, size_t source) {
+    pooling *block = context;
+    WITH_STRIDE(take_spaced, block->stride, block->y + outputs.first,
+                block->x + (source - block->reach.first), outputs.count);
+}
+
+static void finish_max(pooling *block, opvet_tile tile, opvet_sink *sink) {
+    for (size_t i = 0; i < tile.count; i++) block->y[i] = -INFINITY;
+    for (size_t tap = 0; tap < block->slides.taps; tap++)
+        window_walk(&block->slides, tap, block->outputs, take_run, block);
+    int64_t integers[OPVET_BLOCK];
+    if (opvet_dtype_is_float(block->problem->outputs->dtype)) {
+        tile.exact = block->y;
+    } else {
+        for (size_t i = 0; i < tile.count; i++) integers[i] = (int32_t)block->y[i];
+        tile.integers = integers;
+    }
+    sink->emit(sink, &tile);
+}
+
+static opvet_status max_ref(const opvet_problem *problem, size_t first, size_t count,
+                            opvet_sink *sink) {
+    return ref_blocks(problem, (span){first, count}, sink, finish_max);
+}
+
+typedef struct rereading {
+    const opvet_problem *problem;
+    size_t channel; /* its first element */
+    double largest; /* of the numbers */
+    bool has_number;
+} rereading;
+
+static void reread(void *context, span outputs, size_t source) {
+    (void)outputs;
+    rereading *self = context;
+    double x;
+    self->problem->host->load(self->problem->inputs, self->channel + source, 1, &x);
+    self->has_number |= !isnan(x);
+    if (x > self->largest) self->largest = x;
+}
+
+/* Libraries differ on whether a NaN wins or is passed over, and on which zero is the larger. A
+ * kernel that passes over every element is left with the value that it started from. */
+static void max_compare(const opvet_problem *problem, const opvet_tile *tile, bool *wrong) {
+    window slides = window_of(problem);
+    for (size_t i = 0; tile->exact && i < tile->count; i++) {
+        if (!wrong[i]) continue;
+        size_t index = tile->first + i;
+        rereading self = {problem, index / slides.output_size * slides.input_size, -INFINITY};
+        for (size_t tap = 0; tap < slides.taps; tap++)
+            window_walk(&slides, tap, (span){index % slides.output_size, 1}, reread, &self);
+        double got;
+        problem->host->load(problem->outputs, index, 1, &got);
+        wrong[i] = got != self.largest &&
+                   (self.has_number || got != -opvet_largest(problem->outputs->dtype));
+    }
+}
+
+OPVET_INLINE void add_spaced(double *restrict y, double *restrict magnitudes,
+                             const double *restrict x, size_t count, size_t stride) {
+    for (size_t i = 0; i < count; i++) {
+        y[i] += x[i * stride];
+        magnitudes[i] += fabs(x[i * stride]);
+    }
+}
+
+static void add_run(void *context, span outputs, size_t source) {
+    pooling *block = context;
+    WITH_STRIDE(add_spaced, block->stride, block->y + outputs.first,
+                block->magnitudes + outputs.first, block->x + (source - block->reach.first),
+                outputs.count);
+}
+
+/* What ceil_mode adds past the padding never counts. */
+static double counted_taps(const opvet_problem *problem, const window_axis *axis, int64_t output) {
+    window_axis counted = *axis;
+    if (problem->attributes[COUNT_INCLUDE_PAD].integer) {
+        counted.input += axis->before + axis->after;
+        counted.before = 0;
+    }
+    return (double)taps_inside(&counted, output).count;
+}
+
+static void count_terms(pooling *block) {
+    const window_axis *axes = block->slides.axes;
+    size_t width = (size_t)axes[2].output, row = block->outputs.first / width;
+    size_t column = block->outputs.first % width;
+    for (size_t i = 0; i < block->outputs.count; row++, column = 0) {
+        double above = counted_taps(block->problem, &axes[0], (int64_t)row / axes[1].output) *
+                       counted_taps(block->problem, &axes[1], (int64_t)row % axes[1].output);
+        for (; column < width && i < block->outputs.count; column++)
+            block->terms[i++] = above * counted_taps(block->problem, &axes[2], (int64_t)column);
+    }
+}
+
+static void finish_average(pooling *block, opvet_tile tile, opvet_sink *sink) {
+    const opvet_problem *problem = block->problem;
+    memset(block->y, 0, tile.count * sizeof(double));
+    memset(block->magnitudes, 0, tile.count * sizeof(double));
+    for (size_t tap = 0; tap < block->slides.taps; tap++)
+        window_walk(&block->slides, tap, block->outputs, add_run, block);
+    count_terms(block);
+    double taps = (double)block->slides.taps, underflow = taps * term_underflow(problem);
+    double share = 3 * problem->compute.roundoff + sum_error(problem, taps);
+    double error[OPVET_BLOCK], own[OPVET_BLOCK];
+    for (size_t i = 0; i < tile.count; i++) {
+        double mean = block->magnitudes[i] / block->terms[i];
+        block->y[i] /= block->terms[i];
+        error[i] = share * mean + underflow;
+        own[i] = taps * OPVET_ROUNDOFF * mean;
+    }
+    tile.exact = block->y;
+    tile.error = error;
+    emit_with_own_errors(problem, sink, tile, own);
+}
+
+static opvet_status average_ref(const opvet_problem *problem, size_t first, size_t count,
+                                opvet_sink *sink) {
+    return ref_blocks(problem, (span){first, count}, sink, finish_average);
+}
+
+static void average_tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
+    (void)input;
+    values->largest = fmin(problem->compute.largest, problem->accumulate.largest) / 2 /
+                      (double)window_of(problem).taps;
+}
+
+/* The kernel pools down the rows into one padded line, and then along that. */
+typedef struct job {
+    const opvet_problem *problem;
+    window slides;
+    bool averages;
+    size_t rows, per_task; /* of the output */
+    size_t line;           /* the padded length */
+    const double *scales;  /* for each column of an average */
+    _Atomic bool lacks_memory;
+} job;
+
+OPVET_INLINE void merge(bool averages, double *restrict y, const double *restrict x, size_t count,
+                        size_t stride) {
+    if (averages)
+        for (size_t i = 0; i < count; i++) y[i] += x[i * stride];
+    else
+        for (size_t i = 0; i < count; i++)
+            y[i] = y[i] >= x[i * stride] || isnan(y[i]) ? y[i] : x[i * stride];
+}
+
+static void pool_row(const job *self, size_t row, double *line, double *x, double *y) {
+    const opvet_problem *problem = self->problem;
+    const window_axis *deep = self->slides.axes, *down = deep + 1, *across = deep + 2;
+    size_t width = (size_t)across->input, count = (size_t)across->output;
+    int64_t out_y = (int64_t)row % down->output, slice = (int64_t)row / down->output;
+    int64_t out_z = slice % deep->output, channel = slice / deep->output;
+    span taps_z = taps_inside(deep, out_z), taps_y = taps_inside(down, out_y);
+    for (size_t i = 0; i < taps_z.count; i++)
+        for (size_t j = 0; j < taps_y.count; j++) {
+            int64_t z =
+                channel * deep->input + window_place(deep, out_z, (int64_t)(taps_z.first + i));
+            int64_t at = z * down->input + window_place(down, out_y, (int64_t)(taps_y.first + j));
+            double *inside = line + across->before;
+            problem->host->load(problem->inputs, (size_t)at * width, width, i + j ? x : inside);
+            if (i + j) merge(self->averages, inside, x, width, 1);
+        }
+    for (size_t i = 0; i < count; i++) y[i] = self->averages ? 0 : -INFINITY;
+    for (int64_t tap = 0; tap < across->kernel; tap++)
+        WITH_STRIDE(merge, (size_t)across->stride, self->averages, y, line + tap * across->dilation,
+                    count);
+    if (self->averages) {
+        double scale =
+            1 / (counted_taps(problem, deep, out_z) * counted_taps(problem, down, out_y));
+        for (size_t i = 0; i < count; i++) y[i] *= scale * self->scales[i];
+    }
+    problem->host->store(problem->dtype, y, count, opvet_element(problem->outputs, row * count));
+}
+
+static void pool_rows(void *context, size_t index) {
+    job *self = context;
+    double *line = allocate(3 * self->line, sizeof *line);
+    if (!line) {
+        self->lacks_memory = true;
+        return;
+    }
+    for (size_t i = 0; i < self->line; i++) line[i] = self->averages ? 0 : -INFINITY;
+    span rows = piece_of(self->rows, self->per_task, index);
+    for (size_t i = 0; i < rows.count; i++)
+        pool_row(self, rows.first + i, line, line + self->line, line + 2 * self->line);
+    free(line);
+}
+
+static opvet_status launch(const opvet_problem *problem, bool averages) {
+    job self = {problem, window_of(problem), averages};
+    const window_axis *across = &self.slides.axes[WINDOW_AXES - 1];
+    size_t count = (size_t)across->output;
+    self.line = (size_t)(across->before + across->input + across->after + across->stride);
+    self.rows = opvet_size(problem->outputs) / count;
+    self.per_task =
+        opvet_ceil_div(TASK_ELEMENTS, self.line * self.slides.taps / (size_t)across->kernel);
+    double *scales = allocate(count, sizeof *scales);
+    if (!scales) return fail_memory(problem->host);
+    for (size_t i = 0; averages && i < count; i++)
+        scales[i] = 1 / counted_taps(problem, across, (int64_t)i);
+    self.scales = scales;
+    opvet_run_tasks(problem->host, opvet_ceil_div(self.rows, self.per_task), pool_rows, &self);
+    free(scales);
+    return self.lacks_memory ? fail_memory(problem->host) : OPVET_OK;
+}
+
+static opvet_status max_launch(const opvet_problem *problem) { return launch(problem, false); }
+
+static opvet_status average_launch(const opvet_problem *problem) { return launch(problem, true); }
+
+static void count_work(const opvet_problem *problem, opvet_counts *counts) {
+    counts->flops = (double)opvet_size(problem->outputs) * (double)window_of(problem).taps;
+}
+
+static const char *const TIMED[] = {"1x4x32x32, 1x4x1024", "1x16x64x64, 1x16x4096",
+                                    "4x64x64x64, 4x64x4096", "16x128x128x128, 16x128x16384", NULL};
+
+#define POOL_ATTRIBUTES                                                                            \
+    WINDOW_ATTRIBUTES,                                                                             \
+        {"kernel_shape", OPVET_ATTRIBUTE_INTEGERS, "2", "2, 3", "as strides are given"}, {         \
+        "ceil_mode", OPVET_ATTRIBUTE_BOOL, "false", "false, true",                                 \
+            "keep a last window that overhangs, unless it starts in the padding"                   \
+    }
+
+const opvet_operator max_pool_operator = {
+    .name = "max_pool",
+    .summary = "the maximum of each window of x (N x C x 1 to 3 spatial axes)",
+    .bound = "exact; a NaN may win or be passed over, and either zero is the larger",
+    .traits = OPVET_EXACT | OPVET_SUMS | OPVET_FORGIVES,
+    .dtypes = {OPVET_FLOATS, OPVET_INT8, OPVET_UINT8},
+    .inputs = {{.name = "x"}},
+    .outputs = {{.name = "y"}},
+    .attributes = {POOL_ATTRIBUTES},
+    .infer = infer,
+    .cases = max_cases,
+    .prepare = prepare,
+    .ref = max_ref,
+    .compare = max_compare,
+    .launch = max_launch,
+    .count = count_work,
+    .timed_shapes = TIMED,
+};
+
+const opvet_operator average_pool_operator = {
+    .name = "average_pool",
+    .summary = "the mean of each window of x (N x C x 1 to 3 spatial axes)",
+    .bound = "(3 u + n v) mean |x|, with n = min(size of the window, 65536, 1 / (16 v)): u each "
+             "for the count, its reciprocal and the product, v for each addition",
+    .traits = OPVET_SUMS,
+    .dtypes = {OPVET_FLOATS},
+    .inputs = {{.name = "x"}},
+    .outputs = {{.name = "y"}},
+    .attributes = {POOL_ATTRIBUTES,
+                   {"count_include_pad", OPVET_ATTRIBUTE_BOOL, "false", "false, true",
+                    "padding counts in the divisor"}},
+    .infer = infer,
+    .cases = average_cases,
+    .tailor = average_tailor,
+    .prepare = prepare,
+    .ref = average_ref,
+    .launch = average_launch,
+    .count = count_work,
+    .timed_shapes = TIMED,
+};
