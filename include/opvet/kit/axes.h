@@ -15,6 +15,19 @@
         .sweep = "false, true", .summary = "keep each reduced axis, with length 1"                 \
     }
 
+/* The same for `cases = opvet_reduction_cases`. keepdims moves no element, so a few cases do. */
+#define OPVET_AXES_ATTRIBUTES(meaning)                                                             \
+    {"axis", OPVET_ATTRIBUTE_AXES, "none", NULL, meaning}, {                                       \
+        "keepdims", OPVET_ATTRIBUTE_BOOL, "false", NULL, "keep each reduced axis, with length 1"   \
+    }
+
+static inline void opvet_reduction_cases(opvet_sweep *sweep) {
+    static const char *const shapes[] = {"9", "4x7", "3x4x7", "2x3x4x7"};
+    sweep->add_standard(sweep);
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
+        sweep->add(sweep, "%s attr.keepdims=true", shapes[i]);
+}
+
 enum { OPVET_AXIS_ATTRIBUTE, OPVET_KEEPDIMS_ATTRIBUTE };
 
 static inline opvet_status opvet_check_axes(const opvet_host *host, const opvet_value *axes,

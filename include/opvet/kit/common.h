@@ -46,6 +46,47 @@ static inline double opvet_underflow(opvet_dtype dtype) {
     return dtype == OPVET_FLOAT64 ? 0x1p-1074 : 0;
 }
 
+static inline bool opvet_computes_in_half(const opvet_problem *problem) {
+    return problem->compute.smallest >= 0x1p-14;
+}
+
+/* What one of a kernel's operations may lose to underflow: it may flush, unless it is float16's. */
+static inline double opvet_underflow_loss(const opvet_problem *problem) {
+    double smallest = fmax(problem->compute.smallest, problem->accumulate.smallest);
+    return smallest >= 0x1p-14 ? 0x1p-24 : smallest;
+}
+
+/* The largest of `length` terms whose sum can't overflow. Half the room is left for roundoff. */
+static inline double opvet_largest_term(const opvet_problem *problem, size_t length) {
+    double share = problem->accumulate.largest / (double)opvet_greater(length, 1);
+    return fmin(problem->compute.largest, share) / 2;
+}
+
+/* Wide elements are float64, or int64 for a tensor that is not of floats. */
+static inline void opvet_load_wide(const opvet_host *host, const opvet_tensor *tensor, size_t first,
+                                   size_t count, void *wide) {
+    if (opvet_dtype_is_float(tensor->dtype))
+        host->load(tensor, first, count, (double *)wide);
+    else
+        host->load_integers(tensor, first, count, (int64_t *)wide);
+}
+
+/* Integers wrap. */
+static inline void opvet_store_wide(const opvet_host *host, const opvet_tensor *dense, size_t first,
+                                    size_t count, const void *wide) {
+    char *to = (char *)opvet_element(dense, first);
+    const char *from = (const char *)wide;
+    size_t size = opvet_dtype_size(dense->dtype);
+    if (opvet_dtype_is_float(dense->dtype)) {
+        host->store(dense->dtype, (const double *)wide, count, to);
+        return;
+    }
+    if (size == 8) memcpy(to, from, 8 * count);
+    for (size_t i = 0; size == 4 && i < count; i++) memcpy(to + 4 * i, from + 8 * i, 4);
+    for (size_t i = 0; size == 2 && i < count; i++) memcpy(to + 2 * i, from + 8 * i, 2);
+    for (size_t i = 0; size == 1 && i < count; i++) to[i] = from[8 * i];
+}
+
 /* host->parallel_for, for tasks of a few microseconds: two are done before a pool could wake. */
 static inline void opvet_run_tasks(const opvet_host *host, size_t count, opvet_task *task,
                                    void *context) {

@@ -26,6 +26,7 @@ enum {
 typedef struct opvet_totals {
     double value[(size_t)OPVET_BLOCK + OPVET_REDUCE_LANES];
     double residue[(size_t)OPVET_BLOCK + OPVET_REDUCE_LANES]; /* for the arithmetic's own use */
+    double extra[(size_t)OPVET_BLOCK + OPVET_REDUCE_LANES];   /* likewise */
 } opvet_totals;
 
 /* Element first + row * stride + column of the input belongs to total `total` + column. */
@@ -277,6 +278,55 @@ static inline opvet_extent opvet_reduction_tile(const opvet_reduction *walk, siz
     for (size_t segment = 0; segment < walk->segments; segment++)
         walk->arithmetic->merge(totals, &walk->partial[segment * walk->tiles + tile], &pairing);
     return extent;
+}
+
+/* The `prepare` hook of a reduction, whose `release` is `free`. A unit of work is a tile. */
+static inline opvet_status opvet_prepare_reduction(const opvet_problem *problem, opvet_work *work,
+                                                   const opvet_arithmetic *arithmetic) {
+    opvet_reduction walk;
+    opvet_reduction_plan(&walk, problem, arithmetic);
+    opvet_status status = opvet_reduction_start(&walk);
+    work->units = walk.tiles;
+    work->grain = opvet_reduction_grain(&walk);
+    work->state = walk.partial;
+    return status;
+}
+
+/* Turns a kernel's `count` totals into results, as wide elements in totals->value. */
+typedef void opvet_finish(const opvet_reduction *walk, opvet_totals *totals, size_t count);
+
+typedef struct opvet_reduction_job {
+    opvet_reduction walk;
+    opvet_finish *finish;
+} opvet_reduction_job;
+
+static inline void opvet_reduction_task(void *context, size_t index) {
+    const opvet_reduction_job *job = (const opvet_reduction_job *)context;
+    const opvet_reduction *walk = &job->walk;
+    size_t grain = opvet_reduction_grain(walk),
+           end = opvet_lesser((index + 1) * grain, walk->tiles);
+    OPVET_ALIGNED opvet_totals totals;
+    for (size_t tile = index * grain; tile < end; tile++) {
+        opvet_extent extent = opvet_reduction_tile(walk, tile, &totals);
+        if (job->finish) job->finish(walk, &totals, extent.count);
+        opvet_store_wide(walk->problem->host, walk->problem->outputs, extent.first, extent.count,
+                         totals.value);
+    }
+}
+
+/* The `launch` hook of a reduction. `finish` may be NULL. */
+static inline opvet_status opvet_launch_reduction(const opvet_problem *problem,
+                                                  const opvet_arithmetic *arithmetic,
+                                                  opvet_finish *finish) {
+    opvet_reduction_job job;
+    job.finish = finish;
+    opvet_reduction_plan(&job.walk, problem, arithmetic);
+    opvet_status status = opvet_reduction_start(&job.walk);
+    if (status != OPVET_OK) return status;
+    size_t tasks = opvet_ceil_div(job.walk.tiles, opvet_reduction_grain(&job.walk));
+    opvet_run_tasks(problem->host, tasks, opvet_reduction_task, &job);
+    free(job.walk.partial);
+    return OPVET_OK;
 }
 
 #endif

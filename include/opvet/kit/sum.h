@@ -21,6 +21,16 @@ static inline double opvet_sum_error(const opvet_block *block, size_t length) {
     return fmin((double)opvet_lesser(length, 65536) * block->sum_roundoff, 1.0 / 16);
 }
 
+/* For `tailor`: no sum of `length` elements of the first input, floats or signed, overflows. */
+static inline void opvet_tailor_summands(const opvet_problem *problem, size_t length,
+                                         opvet_values *values) {
+    opvet_dtype dtype = problem->inputs[0].dtype;
+    double range = ldexp(1, 8 * (int)opvet_dtype_size(dtype) - 2);
+    values->largest = opvet_dtype_is_float(dtype)
+                          ? opvet_largest_term(problem, length)
+                          : fmax(range / (double)opvet_greater(length, 1), 1);
+}
+
 /* The reference's arithmetic. A total is value + residue, where the residue collects what each
  * addition rounded away (Knuth's TwoSum). */
 
@@ -90,13 +100,7 @@ OPVET_INLINE void opvet_add_compensated(const opvet_problem *problem, const opve
 static inline opvet_status opvet_prepare_sums(const opvet_problem *problem, opvet_work *work,
                                               opvet_adder *add) {
     opvet_arithmetic arithmetic = {opvet_clear_compensated, add, opvet_merge_compensated};
-    opvet_reduction walk;
-    opvet_reduction_plan(&walk, problem, &arithmetic);
-    opvet_status status = opvet_reduction_start(&walk);
-    work->units = walk.tiles;
-    work->grain = opvet_reduction_grain(&walk);
-    work->state = walk.partial;
-    return status;
+    return opvet_prepare_reduction(problem, work, &arithmetic);
 }
 
 /* Turns block->count sums of `length` terms into results, in place, and gives their allowed
@@ -228,42 +232,18 @@ OPVET_INLINE void opvet_add_blocked(const opvet_problem *problem, const opvet_pa
     }
 }
 
-/* Turns `count` sums of `length` terms into results, in place. */
-typedef void opvet_sum_finish(size_t length, double *y, size_t count);
-
-typedef struct opvet_sum_job {
-    opvet_reduction walk;
-    opvet_sum_finish *finish;
-} opvet_sum_job;
-
-static inline void opvet_sum_task(void *context, size_t index) {
-    const opvet_sum_job *job = (const opvet_sum_job *)context;
-    const opvet_reduction *walk = &job->walk;
-    const opvet_tensor *y = walk->problem->outputs;
-    size_t grain = opvet_reduction_grain(walk),
-           end = opvet_lesser((index + 1) * grain, walk->tiles);
-    OPVET_ALIGNED opvet_totals totals;
-    for (size_t tile = index * grain; tile < end; tile++) {
-        opvet_extent extent = opvet_reduction_tile(walk, tile, &totals);
-        job->finish(walk->length, totals.value, extent.count);
-        walk->problem->host->store(y->dtype, totals.value, extent.count,
-                                   opvet_element(y, extent.first));
-    }
-}
-
 /* The `launch` hook of a sum. */
 static inline opvet_status opvet_launch_sums(const opvet_problem *problem, opvet_adder *add,
-                                             opvet_sum_finish *finish) {
+                                             opvet_finish *finish) {
     opvet_arithmetic arithmetic = {opvet_clear_blocked, add, opvet_merge_blocked};
-    opvet_sum_job job;
-    job.finish = finish;
-    opvet_reduction_plan(&job.walk, problem, &arithmetic);
-    opvet_status status = opvet_reduction_start(&job.walk);
-    if (status != OPVET_OK) return status;
-    size_t tasks = opvet_ceil_div(job.walk.tiles, opvet_reduction_grain(&job.walk));
-    opvet_run_tasks(problem->host, tasks, opvet_sum_task, &job);
-    free(job.walk.partial);
-    return OPVET_OK;
+    return opvet_launch_reduction(problem, &arithmetic, finish);
+}
+
+/* An opvet_finish. */
+static inline void opvet_finish_mean(const opvet_reduction *walk, opvet_totals *totals,
+                                     size_t count) {
+    double reciprocal = 1 / (double)walk->length;
+    for (size_t i = 0; i < count; i++) totals->value[i] *= reciprocal;
 }
 
 #endif

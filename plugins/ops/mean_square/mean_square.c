@@ -28,12 +28,10 @@ OPVET_FLATTEN static opvet_status ref(const opvet_problem *problem, size_t first
     return opvet_ref_sums(problem, first, count, sink, reference_add, reference);
 }
 
-/* Neither a square nor the sum may overflow; half of the room is left for their roundoff. */
+/* Neither a square nor the sum may overflow. */
 static void tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
     (void)input;
-    double length = (double)opvet_greater(opvet_reduced_length(problem), 1);
-    values->largest =
-        sqrt(fmin(problem->compute.largest, problem->accumulate.largest / length) / 2);
+    values->largest = sqrt(opvet_largest_term(problem, opvet_reduced_length(problem)));
 }
 
 static opvet_f32v kernel_f32(opvet_f32v x) { return x * x; }
@@ -45,13 +43,8 @@ OPVET_FLATTEN static void kernel_add(const opvet_problem *problem, const opvet_p
     opvet_add_blocked(problem, patch, totals, kernel_f32, kernel_f64);
 }
 
-static void kernel_finish(size_t length, double *y, size_t count) {
-    double reciprocal = 1 / (double)length;
-    for (size_t i = 0; i < count; i++) y[i] *= reciprocal;
-}
-
 static opvet_status launch(const opvet_problem *problem) {
-    return opvet_launch_sums(problem, kernel_add, kernel_finish);
+    return opvet_launch_sums(problem, kernel_add, opvet_finish_mean);
 }
 
 static const opvet_operator mean_square = {
