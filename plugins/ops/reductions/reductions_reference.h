@@ -1,0 +1,217 @@
+/* The references of the reductions that do arithmetic, and their bounds. */
+#pragma once
+
+#include <opvet/kit/fold.h>
+#include <opvet/kit/sum.h>
+
+/* A sum is value + residue, and `extra` is that of the terms' sizes. */
+static inline opvet_tally exact_sum_join(opvet_tally a, opvet_tally b) {
+    a.residue += b.residue;
+    opvet_two_sum(&a.value, &a.residue, b.value);
+    a.extra += b.extra;
+    return a;
+}
+
+OPVET_FOLD(exact_sum, 3, {0}, {0}, {0})
+
+/* Adding minus zero is no operation, which the compiler knows. */
+static inline opvet_tally lift_term(opvet_f64v x, opvet_i64v index, const void *context) {
+    (void)index, (void)context;
+    return (opvet_tally){x, opvet_f64(-0.0), opvet_abs(x)};
+}
+
+static inline opvet_tally lift_size(opvet_f64v x, opvet_i64v index, const void *context) {
+    return lift_term(opvet_abs(x), index, context);
+}
+
+static inline opvet_tally lift_square(opvet_f64v x, opvet_i64v index, const void *context) {
+    return lift_term(x * x, index, context);
+}
+
+OPVET_ARITHMETIC(exact_terms, exact_sum, lift_term, NULL);
+OPVET_ARITHMETIC(exact_sizes, exact_sum, lift_size, NULL);
+OPVET_ARITHMETIC(exact_squares, exact_sum, lift_square, NULL);
+
+/* Each addition rounds at the size of a partial sum, which is at most that of all the terms. */
+static void conclude_sum(opvet_block *block, size_t length, opvet_totals *totals) {
+    double bound = 2 * block->roundoff + opvet_sum_error(block, length);
+    for (size_t i = 0; i < block->count; i++) {
+        /* An infinite sum has a NaN for its residue. */
+        totals->value[i] += fabs(totals->value[i]) <= DBL_MAX ? totals->residue[i] : 0;
+        totals->residue[i] = bound * totals->extra[i];
+    }
+    block->own_relative = 2 * OPVET_ROUNDOFF;
+}
+
+/* Two more roundoffs, for the count's reciprocal and the product. */
+static void conclude_mean(opvet_block *block, size_t length, opvet_totals *totals) {
+    conclude_sum(block, length, totals);
+    for (size_t i = 0; i < block->count; i++) {
+        totals->value[i] /= (double)length;
+        totals->residue[i] =
+            (totals->residue[i] + 2 * block->roundoff * totals->extra[i]) / (double)length;
+    }
+    block->own_relative += OPVET_ROUNDOFF;
+}
+
+/* Each square may underflow. */
+static void conclude_squares(opvet_block *block, size_t length, opvet_totals *totals) {
+    double lost = (double)length * opvet_underflow_loss(block->problem);
+    conclude_sum(block, length, totals);
+    for (size_t i = 0; i < block->count; i++)
+        totals->residue[i] += totals->value[i] < lost ? totals->value[i] : lost;
+    block->own_relative += OPVET_ROUNDOFF;
+    block->own_absolute *= (double)length;
+}
+
+/* An error e in the sum moves its root by at most e / root. */
+static void conclude_l2(opvet_block *block, size_t length, opvet_totals *totals) {
+    conclude_squares(block, length, totals);
+    for (size_t i = 0; i < block->count; i++) {
+        double root = totals->value[i] = sqrt(totals->value[i]);
+        totals->residue[i] = totals->residue[i] / root + 4 * block->roundoff * root;
+    }
+    block->own_absolute = sqrt(block->own_absolute);
+}
+
+/* The halves of integers are summed apart, so that nothing wraps before the end. */
+static inline opvet_tally halves_join(opvet_tally a, opvet_tally b) {
+    a.value = (opvet_f64v)((opvet_u64v)a.value + (opvet_u64v)b.value);
+    a.residue = (opvet_f64v)((opvet_u64v)a.residue + (opvet_u64v)b.residue);
+    return a;
+}
+
+OPVET_FOLD(halves, 2, {0}, {0}, {0})
+
+static inline opvet_tally lift_halves(opvet_f64v x, opvet_i64v index, const void *context) {
+    (void)index, (void)context;
+    return (opvet_tally){(opvet_f64v)((opvet_u64v)x & UINT32_MAX),
+                         (opvet_f64v)((opvet_u64v)x >> 32)};
+}
+
+OPVET_ARITHMETIC(exact_integers, halves, lift_halves, NULL);
+
+static void conclude_integers(opvet_block *block, size_t length, opvet_totals *totals) {
+    (void)length;
+    int unused = 64 - 8 * (int)opvet_dtype_size(block->problem->outputs[0].dtype);
+    for (size_t i = 0; i < block->count; i += OPVET_F64_LANES) {
+        opvet_u64v sum = (opvet_u64v)opvet_load_f64(totals->value + i) +
+                         ((opvet_u64v)opvet_load_f64(totals->residue + i) << 32);
+        opvet_store_f64(totals->value + i, (opvet_f64v)((opvet_i64v)(sum << unused) >> unused));
+    }
+}
+
+/* `residue` counts the factors that round, and `extra` is the product of those above 1 in size. */
+static inline opvet_tally exact_product_join(opvet_tally a, opvet_tally b) {
+    return (opvet_tally){a.value * b.value, a.residue + b.residue, a.extra * b.extra};
+}
+
+OPVET_FOLD(exact_product, 3, opvet_f64(1), {0}, opvet_f64(1))
+
+static inline opvet_tally lift_factor(opvet_f64v x, opvet_i64v index, const void *context) {
+    (void)index, (void)context;
+    opvet_f64v size = opvet_abs(x), one = opvet_f64(1);
+    return (opvet_tally){x, opvet_select(size == 1, opvet_f64(0), one), opvet_max(size, one)};
+}
+
+OPVET_ARITHMETIC(exact_factors, exact_product, lift_factor, NULL);
+
+/* A partial product may underflow, and the large factors then magnify what it lost. */
+static void conclude_product(opvet_block *block, size_t length, opvet_totals *totals) {
+    (void)length;
+    double most = 0, lost = opvet_underflow_loss(block->problem);
+    double roundoff = fmax(block->roundoff, block->sum_roundoff);
+    for (size_t i = 0; i < block->count; i++) {
+        double rounded = totals->residue[i], size = fabs(totals->value[i]),
+               large = totals->extra[i];
+        double bound = (rounded + 1) * roundoff;
+        most = rounded > most ? rounded : most;
+        totals->residue[i] =
+            (bound < 1.0 / 16 ? bound : 1.0 / 16) * size + (size > 0 ? lost * large : 0);
+    }
+    block->own_relative = most * OPVET_ROUNDOFF;
+}
+
+/* For the log of a sum of exponentials, `value` is the maximum so far and `residue` the sum of
+ * exp(x - maximum). */
+
+static inline double below(double x, double top) { return x == top ? 0 : x - top; }
+
+static void exact_lse_clear(opvet_totals *totals, size_t count) {
+    for (size_t i = 0; i < count; i++) totals->value[i] = -INFINITY, totals->residue[i] = 0;
+}
+
+static void exact_lse_merge(opvet_totals *to, const opvet_totals *from, const opvet_pairing *own) {
+    for (size_t i = 0; i < own->count; i++) {
+        size_t target = own->to + i * own->to_step, source = own->from + i * own->from_step;
+        double top = to->value[target], sum = to->residue[target];
+        for (size_t row = 0; row < own->rows; row++)
+            if (from->value[source + row * own->stride] > top)
+                top = from->value[source + row * own->stride];
+        if (sum > 0) sum *= exp(below(to->value[target], top));
+        for (size_t row = 0; row < own->rows; row++, source += own->stride) {
+            double step = below(from->value[source], top);
+            sum += from->residue[source] * (step == 0 ? 1 : step < -700 ? 0 : exp(step));
+        }
+        to->value[target] = top;
+        to->residue[target] = sum;
+    }
+}
+
+/* Below -700 a term is lost against the maximum's 1, and exp is slow. */
+static inline opvet_f64v exponent_of(opvet_f64v x, opvet_f64v top) {
+    return opvet_select(x == top, opvet_f64(0), opvet_max(opvet_f64(-700), x - top));
+}
+
+static void exact_lse_add(const opvet_problem *problem, const opvet_patch *patch,
+                          opvet_totals *totals) {
+    enum { LANES = OPVET_F64_LANES };
+    OPVET_ALIGNED double x[(size_t)OPVET_BLOCK + LANES], terms[2 * ((size_t)OPVET_BLOCK + LANES)];
+    size_t columns = patch->columns;
+    double *tops = totals->value + patch->total, *sums = totals->residue + patch->total;
+    for (size_t row = 0, rows; row < patch->rows; row += rows) {
+        /* The first row of `terms` rescales the sums so far. Strips go backwards, as the last
+         * one's spare lanes lie on the next row's start. */
+        rows = opvet_load_patch(problem, patch, row, x);
+        for (size_t strip = opvet_ceil_div(columns, LANES); strip-- > 0;) {
+            size_t column = strip * LANES, lanes = opvet_lesser(columns - column, LANES);
+            opvet_f64v before = opvet_load_spaced_f64(tops + column, 1, lanes), top = before;
+            for (size_t i = 0; i < rows; i++)
+                top = opvet_max(opvet_load_f64(x + i * columns + column), top);
+            opvet_store_spaced_f64(tops + column, 1, top, lanes);
+            opvet_store_f64(terms + column, exponent_of(before, top));
+            for (size_t i = 0; i < rows; i++)
+                opvet_store_f64(terms + (i + 1) * columns + column,
+                                exponent_of(opvet_load_f64(x + i * columns + column), top));
+        }
+        problem->host->math(OPVET_EXP, problem->outputs[0].dtype, terms, (rows + 1) * columns,
+                            terms);
+        for (size_t column = 0; column < columns; column += LANES) {
+            size_t lanes = opvet_lesser(columns - column, LANES);
+            opvet_f64v sum = {0};
+            for (size_t i = 1; i <= rows; i++) sum += opvet_load_f64(terms + i * columns + column);
+            sum += opvet_load_spaced_f64(sums + column, 1, lanes) * opvet_load_f64(terms + column);
+            opvet_store_spaced_f64(sums + column, 1, sum, lanes);
+        }
+    }
+}
+
+static const opvet_arithmetic exact_lse = {exact_lse_clear, exact_lse_add, exact_lse_merge};
+
+/* The sum's relative error, as for softmax, becomes an absolute one. An online sum rounds twice for
+ * each term. */
+static void conclude_lse(opvet_block *block, size_t length, opvet_totals *totals) {
+    const opvet_problem *problem = block->problem;
+    double u = block->roundoff + OPVET_ROUNDOFF,
+           fixed = 16 * u + 2 * opvet_sum_error(block, length);
+    problem->host->math(OPVET_LOG, problem->outputs[0].dtype, totals->residue, block->count,
+                        totals->residue);
+    for (size_t i = 0; i < block->count; i++) {
+        double top = totals->value[i], logarithm = totals->residue[i];
+        totals->value[i] = top + logarithm;
+        totals->residue[i] = fixed + u * (2 * fabs(top) + 8 * logarithm);
+    }
+    block->own_relative = OPVET_ROUNDOFF;
+    block->own_absolute =
+        (8 + (double)opvet_lesser(length, 128) + (double)length / 64) * OPVET_ROUNDOFF;
+}
