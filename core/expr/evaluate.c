@@ -46,6 +46,20 @@ static bool read_variable(const expr *node, const opvet_value *value, expr_numbe
     }
 }
 
+/* One value stands for a list of that value. */
+static bool read_entry(const expr *node, const opvet_value *value, expr_number *index, cause *why) {
+    bool is_list = value->kind == OPVET_VALUE_LIST || value->kind == OPVET_VALUE_SHAPE;
+    int32_t count = value->list.rank;
+    if (index->is_real) return fail_real_operand(node, why);
+    if (value->kind != OPVET_VALUE_INTEGER && !is_list)
+        return FAIL(why, "in '%.*s': the attribute is no list here", SPAN(node->source));
+    if (is_list && (index->integer < -count || index->integer >= count))
+        return FAIL(why, "in '%.*s': the list has %d entries here", SPAN(node->source), count);
+    *index =
+        expr_integer(is_list ? value->list.dims[(index->integer + count) % count] : value->integer);
+    return true;
+}
+
 /* `factor` times the dimensions from `first` to before `last`. */
 static bool multiply_dimensions(const expr *node, const opvet_tensor *tensor, int32_t first,
                                 int32_t last, int64_t factor, expr_number *result, cause *why) {
@@ -229,6 +243,8 @@ bool expr_evaluate(const expr *parsed, const expr_values *values, expr_number *r
     if (!expr_evaluate(parsed->operands[0], values, result, why)) return false;
     if (parsed->kind == EXPR_SHAPE || parsed->kind == EXPR_STRIDE)
         return read_axis(parsed, &values->tensors[parsed->place], *result, result, why);
+    if (parsed->kind == EXPR_ENTRY)
+        return read_entry(parsed, &values->variables[parsed->place], result, why);
     if (!parsed->operands[1]) return apply_unary(parsed, result, why);
     if (parsed->kind >= EXPR_AND)
         return apply_lazily(parsed, values, result->real != 0, result, why);

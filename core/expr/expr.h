@@ -7,10 +7,12 @@
 #include "base/cause.h"
 #include "base/memory.h"
 
+enum { EXPR_MAX_VARIABLES = 32 };
+
 /* The names that an expression may use. They are resolved when it is parsed. */
 typedef struct expr_names {
     strings tensors;   /* x, for x.size, x.bytes, x.rank, x.shape[i], x.stride[i], x.rows, x.cols */
-    strings variables; /* attributes; at most 64 */
+    strings variables; /* attributes; at most EXPR_MAX_VARIABLES */
 } expr_names;
 
 /* Their values in one case, in the same order. Tensors need no data. */
@@ -36,7 +38,7 @@ bool expr_evaluate(const expr *parsed, const expr_values *values, expr_number *r
 /* The same, for a size: it also fails on a real or a negative number. */
 bool expr_count(const expr *parsed, const expr_values *values, uint64_t *count, cause *why);
 
-/* Bit i is set if it names variable i. */
+/* Bit i is set if it names variable i, and bit EXPR_MAX_VARIABLES + i if it names its entries. */
 uint64_t expr_variables(const expr *parsed);
 
 /* Bit i is set if it names tensor i. */

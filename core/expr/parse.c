@@ -130,6 +130,13 @@ static const expr *parse_function(scanner *in, const char *start, const char *na
 
 static const expr *parse_name(scanner *in, const char *start, const char *name) {
     int place = strings_find(&in->names->variables, name);
+    if (place >= 0 && scanner_take(in, "[")) {
+        expr node = {EXPR_ENTRY,
+                     {parse_until(in, "]")},
+                     .place = place,
+                     .variables = UINT64_C(1) << (EXPR_MAX_VARIABLES + place)};
+        return node.operands[0] ? finish(in, start, node) : NULL;
+    }
     if (place >= 0)
         return finish(in, start,
                       (expr){EXPR_VARIABLE, .place = place, .variables = UINT64_C(1) << place});

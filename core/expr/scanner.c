@@ -23,8 +23,9 @@ bool scanner_start(scanner *in, arena *owner, const char *source, const expr_nam
     if (length > EXPR_MAX_LENGTH)
         return FAIL(why, "'%.40s...' has %zu characters, and the limit is %d", source, length,
                     EXPR_MAX_LENGTH);
-    if (names->tensors.count > 64 || names->variables.count > 64)
-        return FAIL(why, "an expression can't choose among more than 64 tensors or variables");
+    if (names->tensors.count > 64 || names->variables.count > EXPR_MAX_VARIABLES)
+        return FAIL(why, "an expression can't choose among more than 64 tensors or %d variables",
+                    EXPR_MAX_VARIABLES);
     source = arena_copy(owner, source);
     *in = (scanner){.owner = owner, .names = names, .why = why, .source = source, .next = source};
     scanner_skip(in, 0);

@@ -7,6 +7,7 @@
 typedef enum expr_kind {
     EXPR_LITERAL,
     EXPR_VARIABLE,
+    EXPR_ENTRY, /* of a variable that is a list; its operand is the index */
 
     /* Of a tensor. The last two take an index as their operand. */
     EXPR_SIZE,

@@ -40,7 +40,9 @@ static opvet_value pair_of(int64_t first, int64_t second) {
 /* A call is given each axis as a number from 0, the one form that every kernel takes. */
 static size_t list_axes(const walk *self, int32_t i, opvet_value *axes) {
     int32_t rank = self->shaped->inputs.each[0].rank;
-    bool is_plain = self->bound->attributes[i].needs_number, is_thorough = self->how == BREADTH_ALL;
+    bool is_plain =
+        self->bound->attributes[i].needs_number || self->bound->attributes[i].needs_list;
+    bool is_thorough = self->how == BREADTH_ALL;
     bool takes_lists = !is_plain && self->bound->op->attributes[i].type == OPVET_ATTRIBUTE_AXES;
     size_t count = 0;
     for (int32_t axis = 0; axis < rank; axis++) axes[count++] = value_of_integer(axis);
@@ -75,8 +77,9 @@ static bool walk_from(const walk *self, int32_t i, size_t turn, bool respells) {
     } else if (self->present >> i & 1) {
         /* These shapes were chosen for a value that this kernel can't be told. */
         if (!rule->is_free && !is_same(value, &rule->fallback)) return true;
-        bool is_number = value->kind != OPVET_VALUE_LIST && value->kind != OPVET_VALUE_NONE;
-        if (rule->needs_number && !is_number) return true;
+        if (rule->needs_number && value->kind == OPVET_VALUE_LIST) return true;
+        if ((rule->needs_number || rule->needs_list) && value->kind == OPVET_VALUE_NONE)
+            return true;
     } else if (sweeps && tables_is_axis(&bound->op->attributes[i])) {
         values = (value_list){axes, list_axes(self, i, axes)};
     } else if (sweeps && rule->sweep.count) {

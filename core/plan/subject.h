@@ -32,6 +32,7 @@ typedef struct attribute_rule {
     value_list given, sweep;
     bool is_free; /* the kernel can be told any value: it is a plugin's, or its call names it */
     bool needs_number; /* an expression names it */
+    bool needs_list;   /* or its entries */
 } attribute_rule;
 
 typedef struct variant {

@@ -16,8 +16,10 @@ static bool check_identifier(const char *name, cause *why) {
 
 static void mark_attributes(subject *bound, uint64_t named, bool reaches_kernel) {
     for (int32_t i = 0; i < bound->attribute_count; i++) {
-        if (!(named >> i & 1)) continue;
-        bound->attributes[i].needs_number = true;
+        bool is_whole = named >> i & 1, by_entries = named >> (EXPR_MAX_VARIABLES + i) & 1;
+        if (!is_whole && !by_entries) continue;
+        bound->attributes[i].needs_number |= is_whole;
+        bound->attributes[i].needs_list |= by_entries;
         bound->attributes[i].is_free |= reaches_kernel;
     }
 }

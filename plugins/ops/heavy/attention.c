@@ -46,6 +46,12 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     return OPVET_OK;
 }
 
+static void derive(const opvet_problem *problem, int32_t input, opvet_shape *shape) {
+    (void)problem;
+    if (input >= MASK && shape->rank > 1)
+        shape->dims[shape->rank - 1] = shape->dims[shape->rank - 2];
+}
+
 static void add_case(opvet_sweep *sweep, const char *q, const char *k, const char *v,
                      const char *masks, int causal, bool has_scale) {
     sweep->add(sweep, "%s:%s:%s%s attr.is_causal=%s attr.causal_corner=%s attr.scale=%s", q, k, v,
@@ -108,6 +114,10 @@ static void cases(opvet_sweep *sweep) {
         snprintf(k, sizeof k, "1x1x%dx%d", three[1], three[2]);
         add_case(sweep, q, k, k, "", 0, i % 2);
     }
+    /* Whole tiles, for kernels that take nothing else. */
+    static const char *const whole[] = {"64x64", "2x32x64", "2x2x32x16", "1x2x64x64", "1x1x64x128"};
+    for (size_t i = 0; i < COUNT_OF(whole); i++)
+        add_both_scales(sweep, whole[i], whole[i], whole[i], "", (int)i % 2);
     add_both_scales(sweep, "1x1x131x16", "1x1x131x16", "1x1x131x16", "", 1);
     add_both_scales(sweep, "1x1x128x64", "1x1x128x64", "1x1x128x64", "", 0);
 }
@@ -409,6 +419,7 @@ const opvet_operator attention_operator = {
                     "where that diagonal meets a corner of the scores"}},
     .infer = infer,
     .cases = cases,
+    .derive = derive,
     .tailor = tailor,
     .gen = gen,
     .prepare = prepare,

@@ -60,6 +60,16 @@ typedef struct swept {
     int group;
 } swept;
 
+/* As many filters as channels, of 3 along each axis that is long enough. */
+static void derive(const opvet_problem *problem, int32_t input, opvet_shape *shape) {
+    int64_t groups = problem->attributes[GROUP].integer;
+    if (shape->rank < 3 || groups < 1) return;
+    shape->dims[0] = shape->dims[1];
+    shape->dims[1] /= groups;
+    for (int32_t i = 2; i < shape->rank; i++) shape->dims[i] = shape->dims[i] < 3 ? 1 : 3;
+    if (input == BIAS) shape->rank = 1;
+}
+
 static void add_case(opvet_sweep *sweep, swept each, bool has_bias) {
     sweep->add(sweep,
                "%s:%s:%ld attr.strides=%s attr.pads=%s attr.dilations=%s attr.auto_pad=%s "
@@ -103,7 +113,7 @@ static void cases(opvet_sweep *sweep) {
         {"1x3x6x7", "6x1x3x3", "2", "1", .group = 3},
         {"1x17x5x19", "17x1x3x3", .group = 17},
         {"2x3x7x9", "2x3x3x2", "[2,1]"},
-        {"2x3x7x9", "2x3x3x2", "1", "[1,0]"},
+        {"2x3x7x9", "2x3x3x2", "1", "[1,0,1,0]"},
         {"2x3x7x9", "2x3x3x2", "1", "[0,1,2,0]"},
         {"2x3x7x9", "2x3x3x2", "1", "0", "[1,3]"},
         {"1x4x7x9", "2x2x2x3", "[1,2]", "[2,0,1,3]", "[3,2]", .group = 2},
@@ -327,6 +337,7 @@ const opvet_operator conv_operator = {
     .patterns = {FACTOR_PATTERNS},
     .infer = infer,
     .cases = cases,
+    .derive = derive,
     .tailor = tailor,
     .gen = gen,
     .prepare = prepare,

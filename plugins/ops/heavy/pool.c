@@ -71,7 +71,7 @@ static void add_cases(opvet_sweep *sweep, bool averages) {
         {"1x2x7x8", "2", "3", "0", "2", .rounds_up = true},
         {"1x2x7x9", "[3,2]"},
         {"1x2x7x9", "[2,3]", "[2,1]"},
-        {"1x2x7x9", "3", "1", "[1,0]"},
+        {"1x2x7x9", "3", "1", "[1,0,1,0]"},
         {"1x2x7x9", "[3,2]", "[1,2]", "[0,1,2,0]", "[2,3]"},
         {"1x2x6x7", "[3,2]", "2", .auto_pad = "same_upper"},
         {"1x2x6x7", "[3,2]", "2", .auto_pad = "same_lower"},

@@ -61,6 +61,17 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     return OPVET_OK;
 }
 
+static void derive(const opvet_problem *problem, int32_t input, opvet_shape *shape) {
+    if (shape->rank < 3) return;
+    int64_t length = shape->dims[shape->rank - 2], width = shape->dims[shape->rank - 1];
+    int64_t heads = problem->attributes[HEADS].integer,
+            turned = problem->attributes[ROTARY_DIM].integer;
+    if (shape->rank == 3 && heads > 0) width /= heads;
+    *shape = input == POSITIONS
+                 ? (opvet_shape){2, {shape->dims[0], length}}
+                 : (opvet_shape){2, {length, (turned > 0 && turned < width ? turned : width) / 2}};
+}
+
 static void cases(opvet_sweep *sweep) {
     for (int pairs = 0; pairs <= 129; pairs += pairs < 18 || (pairs + 1) % 16 < 2 ? 1 : 14) {
         int width = 2 * pairs, length = 2 + pairs % 4;
@@ -264,6 +275,7 @@ const opvet_operator rotary_embedding_operator = {
                     "H, for x of rank 3; 0 is one head"}},
     .infer = infer,
     .cases = cases,
+    .derive = derive,
     .tailor = tailor,
     .gen = gen,
     .prepare = prepare,

@@ -16,6 +16,14 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     return OPVET_OK;
 }
 
+/* As many indices as the axis is long. */
+static void derive(const opvet_problem *problem, int32_t input, opvet_shape *shape) {
+    (void)input;
+    int64_t axis = problem->attributes[AXIS].integer;
+    if (axis >= -shape->rank && axis < shape->rank)
+        *shape = (opvet_shape){1, {shape->dims[counted_forward(axis, shape->rank)]}};
+}
+
 static void cases(opvet_sweep *sweep) {
     static const char *const indices[] = {"5", "2x3", "17", "()", "1", "9", "2x1x2"};
     opvet_shape shape;
@@ -138,6 +146,7 @@ const opvet_operator gather_operator = {
     .attributes = {INDEX_ATTRIBUTES},
     .infer = infer,
     .cases = cases,
+    .derive = derive,
     .gen = gen,
     .ref = ref,
     .launch = launch,

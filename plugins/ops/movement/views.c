@@ -252,9 +252,10 @@ static void transpose_cases(opvet_sweep *sweep) {
     opvet_shape shape;
     for (size_t i = 0; swept_shape(i, &shape); i++) {
         words x = shape_words(&shape);
-        sweep->add(sweep, "%s", x.text);
+        /* A kernel may be told the order, or know only one. */
+        sweep->add(sweep, "%s attr.perm=none", x.text);
         /* Each swap of neighbours, and a turn each way. */
-        for (int32_t kind = 0; shape.rank > 2 && kind <= shape.rank; kind++) {
+        for (int32_t kind = 0; shape.rank > 1 && kind <= shape.rank; kind++) {
             int64_t perm[OPVET_MAX_RANK];
             for (int32_t j = 0; j < shape.rank; j++)
                 perm[j] = kind == shape.rank       ? (j + 1) % shape.rank
@@ -264,8 +265,8 @@ static void transpose_cases(opvet_sweep *sweep) {
         }
     }
     sweep->add(sweep, "5x7 attr.perm=[0,1]");
-    sweep->add(sweep, "128x256");
-    sweep->add(sweep, "259x3x37");
+    sweep->add(sweep, "128x256 attr.perm=none");
+    sweep->add(sweep, "259x3x37 attr.perm=none");
 }
 
 static void slice_cases(opvet_sweep *sweep) {
@@ -279,15 +280,17 @@ static void slice_cases(opvet_sweep *sweep) {
             const int64_t *range = ranges[(i + 2 * (size_t)axis) % COUNT_OF(ranges)];
             sweep->add(sweep, "%s attr.starts=%lld attr.ends=%lld attr.steps=%lld attr.axes=%d",
                        x.text, (long long)range[0], (long long)range[1], (long long)range[2], axis);
-            for (size_t j = 0; j < 3; j++) lists[j][axis] = ranges[(i + (size_t)axis) % 3][j];
+            for (size_t j = 0; j < 3; j++) lists[j][axis] = ranges[(i / 3 + (size_t)axis) % 3][j];
         }
-        if (shape.rank > 0 && (i % 2 || shape.rank > 2))
-            sweep->add(sweep, "%s attr.starts=%s attr.ends=%s attr.steps=%s", x.text,
+        if (shape.rank > 0)
+            sweep->add(sweep, "%s attr.starts=1 attr.ends=-1 attr.axes=none", x.text);
+        if (shape.rank > 0 && (i % 2 || shape.rank != 2))
+            sweep->add(sweep, "%s attr.starts=%s attr.ends=%s attr.steps=%s attr.axes=none", x.text,
                        list_words(lists[0], shape.rank).text, list_words(lists[1], shape.rank).text,
                        list_words(lists[2], shape.rank).text);
     }
     sweep->add(sweep, "3x5x7 attr.starts=[1,0] attr.ends=[6,2] attr.axes=[-1,0]");
-    sweep->add(sweep, "5x7");
+    sweep->add(sweep, "5x7 attr.starts=none attr.ends=none attr.axes=none");
 }
 
 static void tile_cases(opvet_sweep *sweep) {
@@ -308,7 +311,7 @@ static void expand_cases(opvet_sweep *sweep) {
     opvet_shape shape;
     for (size_t i = 0; swept_shape(i, &shape); i++) {
         words y = shape_words(&shape);
-        if (i % 3 == 0) sweep->add(sweep, "%s", y.text);
+        if (i % 3 == 0) sweep->add(sweep, "%s attr.shape=none", y.text);
         for (int32_t axis = 0; axis < shape.rank; axis++) {
             opvet_shape x = shape;
             x.dims[axis] = 1;

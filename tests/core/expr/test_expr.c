@@ -44,6 +44,21 @@ TEST(operators_literals_and_casts_are_those_of_c) {
     REAL("max(1, epsilon)", 1);
 }
 
+TEST(a_list_gives_its_entries_and_a_number_stands_for_any) {
+    const opvet_value list = {OPVET_VALUE_LIST, .list = {3, {4, 5, 6}}};
+    const expr *parsed;
+    expr_number result;
+    assert_true(expr_parse(&memory, "axis[0] * 10 + axis[-1]", &names, &parsed, &why));
+    assert_int_equal(expr_variables(parsed), UINT64_C(1) << EXPR_MAX_VARIABLES);
+    assert_true(expr_evaluate(parsed, &(expr_values){tensors, &list}, &result, &why));
+    assert_int_equal(result.integer, 46);
+    assert_true(expr_parse(&memory, "axis[3]", &names, &parsed, &why));
+    assert_false(expr_evaluate(parsed, &(expr_values){tensors, &list}, &result, &why));
+    assert_contains(why.text, "has 3 entries");
+    INTEGER("axis[7]", -1);
+    refuse("unset[0]", "no list");
+}
+
 TEST(tensors_and_variables_have_their_values) {
     INTEGER("x.size", 30);
     INTEGER("x.bytes", 120);
@@ -129,6 +144,7 @@ TEST(nesting_and_length_are_limited) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operators_literals_and_casts_are_those_of_c),
+        cmocka_unit_test(a_list_gives_its_entries_and_a_number_stands_for_any),
         cmocka_unit_test(tensors_and_variables_have_their_values),
         cmocka_unit_test(logic_stops_early),
         cmocka_unit_test(values_that_c_leaves_undefined_are_errors),
