@@ -25,7 +25,7 @@ TEST(gives_numpys_answer) {
 static void check(opvet_dtype dtype, int64_t slices, int64_t width) {
     opvet_shape shape = SHAPE(slices, width);
     shape.rank = width == 1 ? 1 : 2;
-    double *x = random_values(shape_size(shape), -9, 9);
+    double *x = random_values(elements_in(shape), -9, 9);
     trial t;
     open_move(&t, dtype, shape, x);
     assert_true(trial_infer(&t));

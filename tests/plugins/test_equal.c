@@ -33,7 +33,7 @@ static size_t source_of(const opvet_shape *input, const opvet_shape *y, size_t i
 static void check(opvet_dtype dtype, const pairing *shapes, double *a, double *b) {
     trial t;
     open_equal(&t, dtype, shapes, a, b);
-    size_t size = shape_size(shapes->y);
+    size_t size = elements_in(shapes->y);
     truth *expected = test_calloc(size + 1, sizeof *expected);
     MPFR_DECL_INIT(left, 53);
     MPFR_DECL_INIT(right, 53);
@@ -81,8 +81,8 @@ TEST(every_pair_of_extremes_is_right) {
 }
 
 static double *few_values(opvet_shape shape, double high) {
-    double *values = random_values(shape_size(shape), 0, high);
-    for (size_t i = 0; i < shape_size(shape); i++) values[i] = floor(values[i]);
+    double *values = random_values(elements_in(shape), 0, high);
+    for (size_t i = 0; i < elements_in(shape); i++) values[i] = floor(values[i]);
     return values;
 }
 
@@ -186,7 +186,7 @@ TEST(pairs_are_equal_or_nearly_whichever_input_is_larger) {
         const pairing *shapes = &cases[i / LENGTH(DTYPES)];
         trial t;
         open_equal(&t, DTYPES[i % LENGTH(DTYPES)], shapes, NULL, NULL);
-        int follower = shape_size(shapes->b) == PAIRED;
+        int follower = elements_in(shapes->b) == PAIRED;
         assert_int_equal(generate(&t, 0, "pairs_special", OPVET_BLOCK), 1 << follower);
         assert_paired(&t, shapes);
 

@@ -65,7 +65,7 @@ static void check(opvet_dtype dtype, opvet_shape shape, unsigned mask, double *x
 }
 
 static void check_random(opvet_dtype dtype, opvet_shape shape, unsigned mask) {
-    double *x = random_values(shape_size(shape), -2, 3);
+    double *x = random_values(elements_in(shape), -2, 3);
     check(dtype, shape, mask, x);
     free(x);
 }

@@ -14,7 +14,7 @@ static truth softsign(double x, double u) {
 }
 
 static void open_softsign(trial *t, const char *path, opvet_dtype dtype, opvet_shape shape) {
-    size_t size = shape_size(shape);
+    size_t size = elements_in(shape);
     double *x = random_values(size, -9, 9);
     truth *expected = test_calloc(size + 1, sizeof *expected);
     trial_open(t, path, "softsign", dtype);

@@ -50,7 +50,7 @@ void trial_open(trial *self, const char *path, const char *op, opvet_dtype dtype
                                     .accumulate = precision};
 }
 
-size_t shape_size(opvet_shape shape) {
+size_t elements_in(opvet_shape shape) {
     return opvet_size(&(opvet_tensor){.rank = shape.rank, .shape = shape.dims});
 }
 

@@ -61,7 +61,7 @@ void trial_check(trial *self, const truth *expected);
 /* Poisons the output and runs one build's kernel. */
 void trial_launch(trial *self, size_t build);
 
-size_t shape_size(opvet_shape shape);
+size_t elements_in(opvet_shape shape);
 void assert_shape(const opvet_tensor *tensor, opvet_shape shape);
 
 /* Values from `low` to `high`, the same on every run. The caller frees them. */
