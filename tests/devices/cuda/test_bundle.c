@@ -32,9 +32,9 @@ static void check_zoo(void) {
 }
 
 static void check_own_kernels(void) {
-    assert_status(shell(CHECK "own -- --shape 3x37 --level smoke"), 0);
+    assert_status(shell(CHECK "--quick own -- --shape 3x37 --level smoke"), 0);
     outcome ran = shell("DOUBLE_MILLISECONDS=250 " CHECK
-                        "bandwidth -- --shape 2x32 --samples 1 --cache warm");
+                        "--quick bandwidth -- --shape 2x32 --samples 1 --cache warm");
     assert_status(ran, 0);
     assert_contains(ran.out, "selu                     int8       250000.0");
     assert_contains(ran.out, "reach 85% of the copy bandwidth");

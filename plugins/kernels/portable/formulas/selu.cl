@@ -16,6 +16,17 @@ OPVET_FUNCTION reals formula(const reals *integers) {
     return rounded(x > ALL(0.0) ? x * rounded(SCALE) : negative);
 }
 
+#elif RESULT_KIND == KIND_FLOAT16 || RESULT_KIND == KIND_BFLOAT16
+
+/* With eight elements in a load, expm1 would take longer than the memory. These types have so few
+ * digits that exp(x) - 1 keeps them all below -1/32, and three terms of the series do above. */
+OPVET_FUNCTION reals formula(const reals *inputs) {
+    reals x = inputs[0];
+    reals series = x * fma(x, fma(x, ALL(0.16666667), ALL(0.5)), ALL(1.0));
+    reals negative = x > -ALL(0.03125) ? series : exp2(x * ALL(1.44269504)) - ALL(1.0);
+    return x > ALL(0.0) ? SCALE * x : SCALE_ALPHA * negative;
+}
+
 #else
 
 /* The bound is absolute below zero, so the cheap exp(x) - 1 would pass; it would also lose every

@@ -38,9 +38,31 @@ OPVET_FUNCTION void deliver(OPVET_GLOBAL result *y, ulong count, real_pack total
     scatter(y, 1, count, narrow(totals));
 }
 
+/* Adds whole packs that lie `step` elements apart. Several loads are under way at once, since a
+ * thread that waited for each would leave the memory idle. */
+OPVET_FUNCTION void add_packs(real_pack *totals, OPVET_GLOBAL const element *x, ulong step,
+                              uint count) {
+    enum { AT_ONCE = 4 };
+    _Pragma("unroll 1") for (; count >= AT_ONCE; count -= AT_ONCE, x += AT_ONCE * step) {
+        element_pack stored[AT_ONCE];
+        _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++) stored[i] = load_pack(x + i * step);
+        _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++) add_terms(totals, stored[i]);
+    }
+    _Pragma("unroll 1") for (; count > 0; count--, x += step) add_terms(totals, load_pack(x));
+}
+
+/* The turns of a team's member, from term `next` to before `end` of one segment. */
+OPVET_FUNCTION uint turns_of(const sum_plan *plan, ulong next, ulong end) {
+    return next < end ? (uint)((end - next - 1) >> plan->team_shift) + 1 : 0;
+}
+
 /* Packs are counted from the start of x, so that all but a row's first and last are whole. */
 OPVET_FUNCTION void add_row(real_pack *totals, OPVET_GLOBAL const element *x, const sum_plan *plan,
                             ulong start, ulong pack, ulong end, uint team) {
+    if (plan->is_aligned && plan->width % LANES == 0) {
+        add_packs(totals, x + start + pack * LANES, team * LANES, turns_of(plan, pack, end));
+        return;
+    }
     ulong stop = start + plan->width;
     for (ulong at = (start / LANES + pack) * LANES; pack < end; pack += team, at += team * LANES) {
         if (plan->is_aligned && at >= start && at + LANES <= stop)
@@ -91,6 +113,11 @@ OPVET_FUNCTION real_pack sum_of_columns(OPVET_GLOBAL const element *x, const sum
                                         long base, ulong count, ulong line, ulong end, uint team) {
     bool is_whole = plan->is_aligned && plan->width % LANES == 0;
     real_pack totals = all_lanes(0);
+    if (is_whole && plan->lines.rank == 1) {
+        ulong stride = plan->lines.strides[0][0];
+        add_packs(&totals, x + base + line * stride, team * stride, turns_of(plan, line, end));
+        return totals;
+    }
     for (; line < end; line += team) {
         long start = base;
         nest_locate(&plan->lines, 0, line, 1, &start);
