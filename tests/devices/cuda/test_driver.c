@@ -118,6 +118,17 @@ TEST(times_are_those_of_the_gpus_events) {
     assert_true(json_number_value(json_object_get(timed, "roofline_gb_per_s")) > 0);
 }
 
+/* The double is a lax reader of PTX. */
+TEST(nvidias_assembler_takes_the_ptx_that_the_plugin_writes) {
+    assert_clean(shell("DOUBLE_KEEPS=1 opvet run " ZOO "sums.ini --test 'right_*_tree' --shape 7"),
+                 0);
+    assert_status(
+        shell("grep -q 'entry soil' loaded.0.ptx && grep -q opvet_wait_1 loaded.1.ptx && "
+              "for file in loaded.*.ptx; do '%s/bin/ptxas' -arch sm_90 $file || exit; done",
+              TOOLKIT),
+        0);
+}
+
 TEST(sources_with_host_code_are_judged) {
     outcome ran = RUN(ZOO "host_code.ini --shape 7,5x67");
     assert_clean(ran, 1);
@@ -136,6 +147,7 @@ int main(void) {
         driver_test(canaries_stand_in_for_guard_pages),
         driver_test(a_launch_that_the_gpu_would_refuse_is_explained),
         driver_test(times_are_those_of_the_gpus_events),
+        driver_test(nvidias_assembler_takes_the_ptx_that_the_plugin_writes),
         driver_test(sources_with_host_code_are_judged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
  *
  *     DOUBLE_GPUS=0, DOUBLE_CAPABILITY=80, DOUBLE_VERSION=12020, DOUBLE_VIRTUAL_MEMORY=0
  *     DOUBLE_FAIL="cuMemCreate 2 3"    that function gives error 2 from its third call on
+ *     DOUBLE_KEEPS=1                   each PTX text that it is given becomes ./loaded.N.ptx
  *
  * What is left allocated when the context ends is reported on standard error. */
 #pragma once

@@ -43,11 +43,20 @@ static void write_log(unsigned count, const CUjit_option *options, void **values
     if (log) snprintf(log, size, "the double's log of the load");
 }
 
+static void keep(const char *text) {
+    static int count;
+    char name[32];
+    snprintf(name, sizeof name, "loaded.%d.ptx", count++);
+    FILE *file = fopen(name, "w");
+    if (!file || fputs(text, file) < 0 || fclose(file) != 0) abort();
+}
+
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOptions,
                             CUjit_option *options, void **optionValues) {
     CUresult result = double_enter(__func__, NEEDS_CONTEXT);
     bool is_cubin = strncmp(image, ELFMAG, SELFMAG) == 0;
     char *text = is_cubin ? text_in_cubin(image) : strdup(image);
+    if (!is_cubin && double_setting("DOUBLE_KEEPS", 0)) keep(image);
     if (!result && !text) result = CUDA_ERROR_NOT_SUPPORTED;
     if (!result && !fits_gpu(text, is_cubin)) result = CUDA_ERROR_NO_BINARY_FOR_GPU;
     if (!result) *module = ptx_parse(text);
