@@ -28,6 +28,9 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 opvet_layer(worker opvet_config opvet_conform PkgConfig::JANSSON)
 opvet_layer(report opvet_model PkgConfig::JANSSON)
 target_compile_definitions(opvet_report PUBLIC OPVET_VERSION="${PROJECT_VERSION}")
+include(${PROJECT_SOURCE_DIR}/cmake/OpvetEmbed.cmake)
+opvet_embed(opvet_report page_files.h report/page/frame.html report/page/style.css
+            report/page/charts.js report/page/sections.js)
 opvet_layer(driver opvet_config opvet_plan opvet_report opvet_search opvet_supervisor)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)

@@ -112,14 +112,45 @@ static bool write_parts(const char *path, int flags, const file_part *parts, siz
     return ok;
 }
 
+enum { TEMPORARY_BYTES = PATH_MAX + 32 };
+
+/* Returns the file that the temporary one would replace: a link stays a link. */
+static const char *name_temporary(const char *path, char real[PATH_MAX],
+                                  char temporary[TEMPORARY_BYTES]) {
+    const char *target = realpath(path, real) ? real : path;
+    snprintf(temporary, TEMPORARY_BYTES, "%s.%d.part", target, (int)getpid());
+    return target;
+}
+
+bool file_check_replaceable(const char *path, cause *why) {
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    /* Opening a pipe would end its reader's input. */
+    if (exists && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+        return access(path, W_OK) == 0 || fail_with_errno(path, why);
+    if (exists && !S_ISREG(status.st_mode)) {
+        int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+        bool ok = (descriptor >= 0 && write(descriptor, "", 0) == 0) || fail_with_errno(path, why);
+        if (descriptor >= 0) close(descriptor);
+        return ok;
+    }
+    static const char block[512];
+    char real[PATH_MAX], temporary[TEMPORARY_BYTES];
+    name_temporary(path, real, temporary);
+    bool ok = write_parts(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW,
+                          &(file_part){block, sizeof block}, 1) ||
+              fail_with_errno(path, why);
+    unlink(temporary);
+    return ok;
+}
+
 bool file_replace(const char *path, const file_part *parts, size_t count, cause *why) {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return write_parts(path, 0, parts, count) || fail_with_errno(path, why);
 
-    char real[PATH_MAX], temporary[PATH_MAX + 32];
-    const char *target = realpath(path, real) ? real : path; /* a link stays a link */
-    snprintf(temporary, sizeof temporary, "%s.%d.part", target, (int)getpid());
+    char real[PATH_MAX], temporary[TEMPORARY_BYTES];
+    const char *target = name_temporary(path, real, temporary);
     if (write_parts(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, parts, count) &&
         rename(temporary, target) == 0)
         return true;

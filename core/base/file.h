@@ -42,3 +42,6 @@ typedef struct file_part {
 
 /* Replaces the file with the parts, whole or not at all. A device or a pipe is just written to. */
 bool file_replace(const char *path, const file_part *parts, size_t count, cause *why);
+
+/* Whether file_replace could write there now, be it only a little. It changes nothing. */
+bool file_check_replaceable(const char *path, cause *why);

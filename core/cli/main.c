@@ -21,6 +21,8 @@ static const command COMMANDS[] = {
      "Verify, then time; tests of one operator are compared."},
     {"tune", command_tune, "[OP | FILE.ini]...",
      "Find the fastest values of the `tune` keys that verify; --output best.ini."},
+    {"report", command_report, "FILE.jsonl... [--html FILE] [--junit FILE]",
+     "Merge results from --json, such as a run's shards, and give their verdict."},
     {"ref", command_ref, "OP --input x=x.npy --output y=y.npy",
      "Run an operator's reference on your data."},
     {"list", command_list, "ops|devices", "List them, one a line."},

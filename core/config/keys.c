@@ -52,6 +52,12 @@ static const key KEYS[] = {
      "INI files to read as well."},
     {"json", SCOPE_RUN, UNSEEN, read_output, AT(run.json), "FILE",
      "Write each result as a line of JSON; - is standard output."},
+    {"junit", SCOPE_RUN, UNSEEN, read_output, AT(run.junit), "FILE",
+     "Write a report in JUnit XML."},
+    {"html", SCOPE_RUN, UNSEEN, read_output, AT(run.html), "FILE",
+     "Write a report as one web page."},
+    {"shard", SCOPE_RUN, UNSEEN, read_shard, AT(run.shard), "I/N",
+     "Run part I of N, from 1; opvet report merges the parts."},
     {"dump", SCOPE_RUN, UNSEEN, read_path, AT(run.dump), "DIR",
      "Save failing cases' tensors there; with --build-only, every case and its kernel."},
 

@@ -41,6 +41,16 @@ bool read_output(const reading *in, void *field, cause *why) {
     return (strcmp(in->value, "-") ? read_path : read_text)(in, field, why);
 }
 
+bool read_shard(const reading *in, void *field, cause *why) {
+    shard *part = field;
+    char *count = arena_copy(in->owner, in->value);
+    const char *index = strsep(&count, "/");
+    return (count && words_to_unsigned(index, &part->index, why) &&
+            words_to_unsigned(count, &part->count, why) && part->index >= 1 &&
+            part->index <= part->count && part->count <= UINT32_MAX) ||
+           FAIL(why, "'%s' is no shard; write I/N, with I from 1 to N: 2/8", in->value);
+}
+
 bool read_library(const reading *in, void *field, cause *why) {
     return (strchr(in->value, '/') ? read_path : read_text)(in, field, why);
 }

@@ -29,7 +29,7 @@ value_reader read_limit, read_duration;
 value_reader read_bool, read_subnormals, read_launcher;
 
 /* the field's own type */
-value_reader read_dtypes, read_level, read_format, read_supports, read_xfail;
+value_reader read_dtypes, read_level, read_format, read_supports, read_xfail, read_shard;
 
 /* for bench and tune, in timing_readers.c */
 value_reader read_positive, read_cache, read_percentage, read_strategy, read_member_candidates;

@@ -79,8 +79,8 @@ static void add_run_settings(suite *self, const settings *list) {
     for (size_t i = 0; i < list->count; i++) {
         const setting *item = &list->items[i];
         /* A replay must not write over the results that it was copied from. */
-        if (item->at.file && !strcmp(item->key, "json") && settings_find(&earlier, "case"))
-            continue;
+        bool is_of_results = keys_of(item)->read == read_output || !strcmp(item->key, "shard");
+        if (item->at.file && is_of_results && settings_find(&earlier, "case")) continue;
         if (keys_of(item)->scopes & (SCOPE_RUN | SCOPE_FLAG) &&
             (!settings_find(&earlier, item->key) || !strcmp(item->key, "plugin_path")))
             settings_add(&self->memory, &self->run_settings, *item);

@@ -102,6 +102,7 @@ static int bench_all(bencher *self, cause *why) {
     if (!report_open(&self->out, &self->from.given.run, self->from.workers.size, why))
         return EXIT_TROUBLE;
     self->entrants = arena_new(&self->memory, self->planned.count, sizeof *self->entrants);
+    report_expect(&self->out, 2 * self->planned.count); /* verified, then timed */
     verify_all(self);
     for (size_t i = 0; i < self->planned.count && goes_on(self); i++)
         if (self->entrants[i].is_waiting) time_with_its_like(self, &self->planned.items[i].chosen);

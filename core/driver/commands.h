@@ -11,3 +11,6 @@ command_function command_run, command_bench, command_tune, command_ref, command_
 
 /* For those who write plugins. */
 command_function command_new, command_conform;
+
+/* It reads result files, and loads no plugin. */
+command_function command_report;

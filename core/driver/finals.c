@@ -53,7 +53,10 @@ static void enter(finals *self, candidate *next) {
 
 static void take(batch_reader *reader, result *item) { tally_add(((verifier *)reader)->sum, item); }
 
-static bool on_wait(batch_reader *reader) { return reader != NULL; }
+static bool on_wait(batch_reader *reader, double share) {
+    (void)share;
+    return reader != NULL;
+}
 
 static void fail(finals *self, candidate *of, result failure, const char *command,
                  const settings *extra) {

@@ -1,5 +1,6 @@
 /* opvet run */
 #include "driver/commands.h"
+#include "driver/fingerprint.h"
 #include "driver/verify.h"
 
 int command_run(const char *const *words, cause *why) {
@@ -7,6 +8,8 @@ int command_run(const char *const *words, cause *why) {
     agenda planned;
     bool ok = runner_start(&from, words, why) && runner_check_flags(&from, "run", why) &&
               agenda_make(&from, &planned, why);
+    if (ok && from.given.run.shard.count)
+        from.given.run.fingerprint = fingerprint_of(&from.given, &planned);
     int exit_status = ok ? verify_agenda(&from, &planned, why) : EXIT_TROUBLE;
     runner_free(&from);
     return exit_status;

@@ -107,8 +107,13 @@ bool runner_check_device(const runner *self, const char *name, cause *why) {
            mention_broken(self, why);
 }
 
-bool runner_check_flags(const runner *self, const char *command, cause *why) {
-    const run_options *given = &self->given.run;
+bool runner_check_flags(runner *self, const char *command, cause *why) {
+    run_options *given = &self->given.run;
+    given->command = command;
+    if (given->shard.count && strcmp(command, "run") != 0)
+        return FAIL(why, "--shard is for opvet run; split this work with --test");
+    if (given->shard.count && given->only_case)
+        return FAIL(why, "--shard can't go with --case, which is one case");
     if (given->outputs.count) return FAIL(why, "--output is for opvet ref, in this form");
     if (given->best && strcmp(command, "tune") != 0)
         return FAIL(why, "--output is for opvet ref and opvet tune");

@@ -22,5 +22,5 @@ void runner_free(runner *self);
 bool runner_check_operator(const runner *self, const char *name, cause *why);
 bool runner_check_device(const runner *self, const char *name, cause *why);
 
-/* Refuses the flags that only other commands heed. */
-bool runner_check_flags(const runner *self, const char *command, cause *why);
+/* Notes the command, and refuses the flags that only others heed. */
+bool runner_check_flags(runner *self, const char *command, cause *why);

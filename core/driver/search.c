@@ -271,7 +271,11 @@ bool search_run(search *self, cause *why) {
 
     journal_open(&state.log, &self->memory, asked, &self->item->plugins);
     resume(&state);
-    while (self->count < state.trials && goes_on(&state) && run_heat(&state)) continue;
+    while (self->count < state.trials && goes_on(&state) && run_heat(&state)) {
+        double most = fmin((double)state.trials, (double)self->over.points);
+        progress_advance(&self->out->bar,
+                         fmax((double)self->count / most, elapsed(&state) / state.budget));
+    }
     self->summary.elapsed = elapsed(&state);
     self->summary.is_whole = guide_is_done(&state.next);
     self->journal_path = state.log.path;

@@ -28,7 +28,11 @@ static void take(batch_reader *reader, result *item) {
     report_result(self->out, item);
 }
 
-static bool on_wait(batch_reader *reader) { return report_flush(((verifier *)reader)->out); }
+static bool on_wait(batch_reader *reader, double share) {
+    report *out = ((verifier *)reader)->out;
+    progress_advance(&out->bar, share);
+    return report_flush(out);
+}
 
 static void add_error(verifier *self, const char *message) {
     if (!interrupt_signal()) report_result(self->out, &(result){STATUS_ERROR, .message = message});
@@ -89,13 +93,15 @@ static void run_cases(verifier *self) {
     }
     sum->xfail_reason = self->asked.xfail.reason;
     sum->left_out = cases.left_out;
+    sum->plan = cases.hash;
     sum->unrunnable = cases.unrunnable;
     if (is_replay)
         run_only_case(self);
     else if (cases.skip)
         report_result(self->out, &(result){STATUS_SKIP, .message = cases.skip});
     else if (!cases.chunk_count)
-        text_add(&sum->skip_reason, "it has no case");
+        text_add(&sum->skip_reason,
+                 cases.hash ? "its cases are in other shards" : "it has no case");
     else if (options->build_only)
         sum->is_built = true;
     else
@@ -113,27 +119,32 @@ static void hear_wrapper(verifier *self) {
                                      exit_status));
 }
 
-/* These rules are on a whole test, and one case is not that. */
+/* These rules are on a whole test, and one case is not that. Nor is a shard, which can only say
+ * what holds if the others agree. */
 static void judge_test(verifier *self, const history *whole) {
     if (self->asked.run.only_case || whole->has_fault) return;
+    const run_options *options = &self->asked.run;
+    void (*report_verdict)(report *, const result *) =
+        options->shard.count ? report_deferred : report_result;
+    bool may_have_verdict = whole->has_verdict || (options->shard.count && !options->build_only);
     cause why;
     if (!whole->has_case) {
         cause_write(&why, "the test '%s' has no case left, so it would check nothing",
                     self->asked.name);
         test_blame(&self->asked, "requires", &why);
-        add_error(self, why.text);
-    } else if (whole->has_verdict && self->asked.xfail.faults) {
+        report_verdict(self->out, &(result){STATUS_ERROR, .message = why.text});
+    } else if (may_have_verdict && self->asked.xfail.faults) {
         cause_write(&why, "every case passed; if the kernel is mended, drop the xfail");
         test_blame(&self->asked, "xfail", &why);
-        report_result(self->out, &(result){STATUS_FAIL, FAULT_UNEXPECTED_PASS, .message = why.text,
-                                           .replay = replay_of(self, NULL)});
+        report_verdict(self->out, &(result){STATUS_FAIL, FAULT_UNEXPECTED_PASS, .message = why.text,
+                                            .replay = replay_of(self, NULL)});
     }
 }
 
 static status conclude(verifier *self, history *so_far) {
     const tally *sum = &self->out->sum;
     status outcome = tally_status(sum);
-    so_far->has_case |= outcome != STATUS_SKIP || sum->counts[STATUS_SKIP];
+    so_far->has_case |= outcome != STATUS_SKIP || sum->counts[STATUS_SKIP] || sum->plan;
     so_far->has_fault |= outcome != STATUS_PASS && outcome != STATUS_SKIP;
     so_far->has_verdict |= tally_checked(sum) > 0;
     if (self->item->ends_test) {
@@ -169,6 +180,7 @@ status verify_fixture(runner *from, const fixture *item, history *so_far, report
 int verify_agenda(runner *from, const agenda *planned, cause *why) {
     report out;
     if (!report_open(&out, &from->given.run, from->workers.size, why)) return EXIT_TROUBLE;
+    report_expect(&out, planned->count);
     history so_far = {0};
     for (size_t i = 0; i < planned->count && !interrupt_signal() && !out.is_broken; i++)
         verify_fixture(from, &planned->items[i], &so_far, &out);

@@ -65,8 +65,7 @@ void explain_where(const finding *found, const opvet_tensor *output, text *out) 
     write_spread(found, size, (size_t)output->shape[output->rank - 1], out);
 }
 
-/* The element of `input` that broadcasts to element `index` of `output`. */
-static size_t source_index(const opvet_tensor *input, const opvet_tensor *output, size_t index) {
+size_t explain_source_index(const opvet_tensor *input, const opvet_tensor *output, size_t index) {
     size_t source = 0, weight = 1;
     for (int32_t back = 1; back <= input->rank; back++) {
         size_t length = (size_t)output->shape[output->rank - back];
@@ -81,7 +80,7 @@ void explain_inputs(const hearing *matter, size_t index, text *out) {
     const opvet_problem *problem = matter->problem;
     for (int32_t i = 0; !matter->op->infer && i < problem->input_count; i++) {
         const opvet_tensor *input = &problem->inputs[i];
-        size_t source = source_index(input, &problem->outputs[0], index);
+        size_t source = explain_source_index(input, &problem->outputs[0], index);
         if (i) text_add(out, "   ");
         shape_write_element(matter->op->inputs[i].name, input, source, out);
         text_add(out, " = ");

@@ -9,6 +9,9 @@ void explain_value(const opvet_tensor *tensor, size_t index, text *out);
 /* Appends "1 of 25 elements, the last", "8 of 64 elements, all in row 3" and the like. */
 void explain_where(const finding *found, const opvet_tensor *output, text *out);
 
+/* The element of `input` that broadcasts to element `index` of `output`. */
+size_t explain_source_index(const opvet_tensor *input, const opvet_tensor *output, size_t index);
+
 /* Appends "x[24] = -0.731" for each input element behind an element of an elementwise operator's
  * output; for other operators, nothing. */
 void explain_inputs(const hearing *matter, size_t index, text *out);

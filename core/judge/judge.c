@@ -108,7 +108,7 @@ static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) 
     if (quick.saw_nan) into->saw_nan = true;
     bool locates = is_worst && matter->finds_worst && tile.output == 0;
     bool may_accuse = matter->op->compare && !(matter->op->traits & OPVET_FORGIVES);
-    if (!quick.wrong && !locates && !may_accuse) return;
+    if (!quick.wrong && !locates && !may_accuse && !matter->onlooker) return;
 
     bool wrong[OPVET_BLOCK];
     double ulps[OPVET_BLOCK];
@@ -121,6 +121,8 @@ static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) 
         matter->op->compare(&prepared, emitted, wrong);
     }
     record_wrong(matter, &tile, &limit, wrong, into);
+    if (matter->onlooker)
+        matter->onlooker->see(matter->onlooker, &(heard_tile){&tile, &limit, wrong, ulps}, thread);
     size_t worst = 0;
     for (size_t i = 1; locates && i < tile.count; i++)
         if (ulps[i] > ulps[worst]) worst = i;

@@ -34,6 +34,19 @@ typedef struct verdict {
     bool expects_nonzero, rejects_zeros; /* under a test's own tolerance */
 } verdict;
 
+/* A tile, with the verdict on each element. */
+typedef struct heard_tile {
+    const opvet_tile *tile;
+    const array_limit *limit;
+    const bool *wrong;
+    const double *ulps;
+} heard_tile;
+
+typedef struct onlooker onlooker;
+struct onlooker {
+    void (*see)(onlooker *self, const heard_tile *heard, size_t thread);
+};
+
 typedef struct hearing {
     const opvet_operator *op;
     const opvet_problem *problem; /* with pristine inputs and the kernel's outputs, all dense */
@@ -41,6 +54,7 @@ typedef struct hearing {
     bool is_poisoned[OPVET_MAX_OUTPUTS];
     uint64_t poison[OPVET_MAX_OUTPUTS];
     bool finds_worst;
+    onlooker *onlooker; /* or NULL, which is the fast way */
 } hearing;
 
 /* `verdicts` has room for one a thread of the pool; the first gets the whole. Fails only if the

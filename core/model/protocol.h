@@ -22,7 +22,7 @@ typedef enum request_kind {
                           dtype, whether it is exact, whether it gives bool, why it is skipped,
                           whether that is excused */
     REQUEST_OPEN, /* a test, whether to survey it -> why it is skipped; or NULL, cases left out,
- variants left out, chunks */
+ the hash of the plan, variants left out, chunks */
     REQUEST_RUN,  /* a chunk -> whether the test goes on, the rest; results on the board */
     REQUEST_ONE,  /* a case, a folder to dump it in -> nothing; its result on the board */
 

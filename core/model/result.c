@@ -31,6 +31,8 @@ void result_put(text *out, const result *item) {
     wire_put_string(out, item->encoded);
     wire_put_string(out, item->message);
     wire_put_string(out, item->worst);
+    wire_put_string(out, item->map);
+    wire_put_string(out, item->curve);
 }
 
 bool result_get(wire *in, result *item) {
@@ -44,11 +46,14 @@ bool result_get(wire *in, result *item) {
     item->encoded = wire_get_string(in);
     item->message = wire_get_string(in);
     item->worst = wire_get_string(in);
+    item->map = wire_get_string(in);
+    item->curve = wire_get_string(in);
     return !in->broken;
 }
 
 void result_keep(arena *owner, result *item) {
-    const char **fields[] = {&item->encoded, &item->message, &item->worst};
+    const char **fields[] = {&item->encoded, &item->message, &item->worst, &item->map,
+                             &item->curve};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (*fields[i]) *fields[i] = arena_copy(owner, *fields[i]);
 }

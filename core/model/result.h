@@ -21,6 +21,7 @@ typedef enum fault {
     FAULT_UNEXPECTED_PASS, /* of a test, not a case: its xfail never came */
     FAULT_REGRESSION,      /* of a time: the kernel is right, and slower than it was */
     FAULT_NO_WINNER,       /* of a search */
+    FAULT_COUNT,
 } fault;
 
 const char *status_name(status value);
@@ -36,11 +37,12 @@ typedef struct result {
     status status;
     fault fault;
     double max_ulp;
-    bool passes_zeros;    /* the test's own tolerance would take an output of zeros */
-    uint64_t first_wrong; /* an element's index, for shrinking */
-    const char *encoded;  /* the case; NULL for a result of a whole test */
-    const char *message;  /* a line that sums it up, then details */
-    const char *worst;    /* the inputs that gave max_ulp */
+    bool passes_zeros;       /* the test's own tolerance would take an output of zeros */
+    uint64_t first_wrong;    /* an element's index, for shrinking */
+    const char *encoded;     /* the case; NULL for a result of a whole test */
+    const char *message;     /* a line that sums it up, then details */
+    const char *worst;       /* the inputs that gave max_ulp */
+    const char *map, *curve; /* JSON for a report's pictures: see judge/sketch.h */
 
     /* Added by the driver. */
     const char *replay, *shrunk_from, *dumped_to;

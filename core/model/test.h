@@ -36,6 +36,13 @@ typedef struct dtypes {
     opvet_dtype items[OPVET_MAX_DTYPES];
 } dtypes;
 
+/* One of `count` parts of a run, from 1. With no count, the whole. */
+typedef struct shard {
+    uint64_t index, count;
+} shard;
+
+static inline bool shard_has(shard part, uint64_t id) { return id % part.count + 1 == part.index; }
+
 typedef struct run_options {
     uint64_t seed, jobs;
     strings plugin_path, includes, picked, excluded, wrapper, sanitizers;
@@ -43,6 +50,12 @@ typedef struct run_options {
     const char *baseline, *best;
     bool build_only;
     members outputs;
+    const char *junit, *html;
+    shard shard;
+
+    /* From the driver. */
+    const char *command;
+    uint64_t fingerprint; /* of a sharded run */
 } run_options;
 
 typedef struct device_options {

@@ -322,6 +322,16 @@ bool plan_walk(const plan *cases, uint64_t entry, case_visitor *visit, void *con
     return ok;
 }
 
+bool plan_is_in_shard(const plan *cases, const planned *next, text *scratch, uint64_t *ids) {
+    const test *asked = cases->bound->test;
+    if (!asked->run.shard.count) return true;
+    text_truncate(scratch, 0);
+    case_write(&next->item, scratch);
+    uint64_t id = case_id(asked->name, scratch->data);
+    if (ids) *ids += id;
+    return shard_has(asked->run.shard, id);
+}
+
 static bool find_variant(const subject *bound, planned *next, cause *why) {
     nearest search = {.word = next->item.variant};
     for (size_t i = 0; i < bound->variant_count; i++) {

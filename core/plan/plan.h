@@ -32,6 +32,10 @@ void plan_make(arena *owner, const subject *bound, plan *made);
 bool plan_walk(const plan *cases, uint64_t entry, case_visitor *visit, void *context,
                uint64_t *left_out, cause *why);
 
+/* Whether a case falls to this run. In a sharded run its id is added to `ids`, unless that is NULL.
+ */
+bool plan_is_in_shard(const plan *cases, const planned *next, text *scratch, uint64_t *ids);
+
 /* Makes ready one case from its text, whether or not the plan holds it. */
 fit plan_admit(const subject *bound, const char *encoded, planned *next, cause *why);
 

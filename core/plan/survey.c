@@ -104,8 +104,17 @@ bool survey_check_given(const plan *cases, cause *why) {
     return true;
 }
 
+typedef struct counter {
+    const plan *cases;
+    uint64_t *hash;
+    tally *sum;
+    text scratch;
+} counter;
+
 static bool count_case(void *context, planned *next) {
-    tally *sum = context;
+    counter *self = context;
+    if (!plan_is_in_shard(self->cases, next, &self->scratch, self->hash)) return true;
+    tally *sum = self->sum;
     sum->cases++;
     if (next->skip) return true;
     sum->cost += CASE_COST + next->tensors.elements;
@@ -118,7 +127,10 @@ bool survey_plan(arena *owner, const plan *cases, size_t jobs, survey *found, ca
     tally *tallies = arena_new(owner, cases->entry_count, sizeof *tallies);
     uint64_t total = 0;
     for (uint64_t i = 0; i < cases->entry_count; i++) {
-        if (!plan_walk(cases, i, count_case, &tallies[i], &found->left_out, why)) return false;
+        counter counting = {cases, &found->hash, &tallies[i]};
+        bool ok = plan_walk(cases, i, count_case, &counting, &found->left_out, why);
+        text_free(&counting.scratch);
+        if (!ok) return false;
         if (tallies[i].bytes <= LARGE_BYTES) total += tallies[i].cost;
     }
     uint64_t target =

@@ -8,6 +8,7 @@ typedef struct survey {
     chunk *chunks;
     size_t chunk_count;
     uint64_t left_out;
+    uint64_t hash; /* in a sharded run, of the cases of all shards; 0 if there is none */
 } survey;
 
 /* Checks the shapes that the test names, against the operator, the call and the memory, and that

@@ -1,6 +1,7 @@
 #include "report/json_lines.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,8 +11,6 @@
 #include "model/timing.h"
 #include "numeric/cpu.h"
 #include "numeric/dtype.h"
-
-enum { FORMAT_VERSION = 1 };
 
 static int append(const char *bytes, size_t count, void *out) {
     text_add_bytes(out, bytes, count);
@@ -179,13 +178,33 @@ static void add_attempt(const attempt *tried, text *out) {
     if (tried->is_best) text_add(out, ",\"best\":true");
 }
 
-void json_lines_start(uint64_t seed, size_t jobs, text *out) {
+/* It comes from a worker, whose memory a kernel may have spoilt. */
+static void add_picture(const char *key, const char *written, text *out) {
+    json_t *parsed = written && !strchr(written, '\n') ? json_loads(written, 0, NULL) : NULL;
+    if (!parsed) return;
+    add_key(key, out);
+    text_add(out, written);
+    json_decref(parsed);
+}
+
+static void add_hash(const char *key, uint64_t hash, text *out) {
+    add_key(key, out);
+    text_add_format(out, "\"%016" PRIx64 "\"", hash);
+}
+
+void json_lines_start(const run_options *options, size_t jobs, text *out) {
     text cpu = {0};
     cpu_describe(&cpu);
     text_add(out, "{\"type\":\"run\"");
-    add_number("format", FORMAT_VERSION, out);
+    add_number("format", JSON_LINES_FORMAT, out);
     add_label("version", OPVET_VERSION, out);
-    add_number("seed", seed, out);
+    add_string("command", options->command, out);
+    add_number("seed", options->seed, out);
+    if (options->shard.count) {
+        add_number("shard", options->shard.index, out);
+        add_number("shards", options->shard.count, out);
+        add_hash("fingerprint", options->fingerprint, out);
+    }
     text_add_format(out, ",\"hardware\":{\"cores\":%zu", jobs);
     add_string("processor", text_string(&cpu), out);
     text_add(out, "}}\n");
@@ -202,8 +221,7 @@ void json_lines_title(const title *under, text *fields) {
         text_add(fields, ",\"dtype\":null");
 }
 
-void json_lines_case(const title *under, const text *fields, const result *item, text *out) {
-    text_add(out, "{\"type\":\"case\"");
+static void add_result(const title *under, const text *fields, const result *item, text *out) {
     text_add_bytes(out, fields->data, fields->length);
     add_case(under, item->encoded, out);
     add_label("status", status_name(item->status), out);
@@ -214,6 +232,11 @@ void json_lines_case(const title *under, const text *fields, const result *item,
     add_string("worst", item->worst, out);
     add_string("replay", item->replay, out);
     add_string("dump", item->dumped_to, out);
+    if (item->status != STATUS_PASS && item->status != STATUS_SKIP) {
+        add_string("case", item->encoded, out);
+        add_picture("map", item->map, out);
+        add_picture("curve", item->curve, out);
+    }
     if (item->shrunk_from) {
         char id[CASE_ID_BYTES];
         case_write_id(under->test, item->shrunk_from, id);
@@ -240,6 +263,41 @@ void json_lines_search(const text *fields, const search_summary *done, text *out
     text_add(out, "}\n");
 }
 
+void json_lines_case(const title *under, const text *fields, const result *item, text *out) {
+    text_add(out, "{\"type\":\"case\"");
+    add_result(under, fields, item, out);
+}
+
+void json_lines_deferred(const title *under, const text *fields, const result *item, text *out) {
+    text_add(out, "{\"type\":\"deferred\"");
+    add_result(under, fields, item, out);
+}
+
+static void add_counts(const uint64_t counts[STATUS_COUNT], text *out) {
+    for (status each = 0; each <= STATUS_ERROR; each++)
+        add_number(status_name(each), counts[each], out);
+}
+
+static void add_notes(const tally *sum, text *out) {
+    add_string("skip_reason", sum->skip_reason.length ? sum->skip_reason.data : NULL, out);
+    add_string("xfail_reason", sum->xfail_reason, out);
+    for (size_t i = 0; i < sum->unrunnable.count; i++)
+        text_add_format(out, "%s\"%s\"%s", i ? "," : ",\"unrunnable\":[", sum->unrunnable.items[i],
+                        i + 1 == sum->unrunnable.count ? "]" : "");
+    if (sum->is_built) text_add(out, ",\"built\":true");
+    if (sum->plan) add_hash("plan", sum->plan, out);
+}
+
+static void add_curve(const tally *sum, text *out) {
+    curve merged = {0};
+    for (size_t i = 0; i < CURVE_SLOTS; i++)
+        curve_read(&merged, text_string(&sum->curves[i].written));
+    text written = {0};
+    curve_write(&merged, &written);
+    add_picture("curve", written.data, out);
+    text_free(&written);
+}
+
 void json_lines_tally(const text *fields, const tally *sum, text *out) {
     text_add(out, "{\"type\":\"test\"");
     text_add_bytes(out, fields->data, fields->length);
@@ -249,13 +307,18 @@ void json_lines_tally(const text *fields, const tally *sum, text *out) {
     add_ulps(sum->max_ulp, out);
     add_string("worst", sum->worst.length ? sum->worst.data : NULL, out);
     if (sum->passes_zeros) text_add(out, ",\"passes_zeros\":true");
+    add_counts(sum->counts, out);
+    add_notes(sum, out);
+    add_curve(sum, out);
     text_add(out, "}\n");
 }
 
-void json_lines_end(const uint64_t cases[STATUS_COUNT], int exit_status, text *out) {
+void json_lines_end(const uint64_t cases[STATUS_COUNT], uint64_t tests, uint64_t checked,
+                    int exit_status, text *out) {
     text_add(out, "{\"type\":\"end\",\"complete\":true");
-    for (status each = 0; each <= STATUS_ERROR; each++)
-        add_number(status_name(each), cases[each], out);
+    add_counts(cases, out);
+    add_number("tests", tests, out);
+    add_number("checked", checked, out);
     add_number("exit_status", (uint64_t)exit_status, out);
     text_add(out, "}\n");
 }

@@ -1,7 +1,11 @@
 #include "report/report.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/machine.h"
+#include "report/documents.h"
 #include "report/figures.h"
 #include "report/json_lines.h"
 #include "report/terminal.h"
@@ -10,19 +14,34 @@ enum { MOST_PENDING_BYTES = 1 << 20 };
 
 bool report_open(report *self, const run_options *options, size_t jobs, cause *why) {
     *self = (report){line_file_of(STDOUT_FILENO, "standard output"),
-                     line_file_of(STDERR_FILENO, "standard error"),
-                     .has_json = options->json != NULL, .only_builds = options->build_only};
+                     line_file_of(STDERR_FILENO, "standard error"), .options = *options,
+                     .has_json = options->json || documents_are_wanted(options)};
     if (!self->has_json) return true;
-    if (!line_file_open(&self->json, options->json, why)) return false;
-    if (!self->json.is_ours) self->words = self->errors;
-    json_lines_start(options->seed, jobs, &self->json.pending);
-    if (line_file_flush(&self->json, why)) return true;
-    line_file_close(&self->json, why);
+    const char *results[] = {options->json ? options->json : "",
+                             options->baseline ? options->baseline : ""};
+    if (!documents_check(options, &(strings){results, COUNT_OF(results)}, why) ||
+        (options->json && !line_file_open(&self->json, options->json, why)))
+        return false;
+    if (options->json && !self->json.is_ours) self->words = self->errors;
+    digest_begin_source(&self->all);
+    json_lines_start(options, jobs, &self->json.pending);
+    if (report_flush(self)) return true;
+    report_close(self, false, why);
     return false;
+}
+
+/* A debugger has the terminal to itself. */
+void report_expect(report *self, size_t titles) {
+    if (!self->options.wrapper.count) progress_start(&self->bar, titles);
 }
 
 void report_begin(report *self, title under) {
     self->under = under;
+    self->began = machine_seconds();
+    text name = {0};
+    terminal_title(&under, &name);
+    progress_begin_step(&self->bar, name.data);
+    text_free(&name);
     text_truncate(&self->fields, 0);
     if (self->has_json) json_lines_title(&under, &self->fields);
 }
@@ -56,26 +75,55 @@ void report_search(report *self, const search_summary *done) {
     if (self->has_json) json_lines_search(&self->fields, done, &self->json.pending);
 }
 
+void report_deferred(report *self, const result *item) {
+    if (self->has_json) json_lines_deferred(&self->under, &self->fields, item, &self->json.pending);
+}
+
 void report_end(report *self) {
+    progress_end_step(&self->bar);
     if (self->held && tally_status(&self->sum) == STATUS_PASS) {
         *self->held = self->sum;
         self->held->unrunnable = (strings){0};
         self->sum = (tally){0};
         return;
     }
-    self->titles[tally_status(&self->sum)]++;
+    status verdict = tally_status(&self->sum);
+    if (verdict == STATUS_FAIL || verdict == STATUS_ERROR)
+        terminal_recap(&self->under, &self->sum, self->titles[verdict], &self->recaps[verdict]);
+    self->titles[verdict]++;
     terminal_tally(&self->under, &self->sum, &self->words.pending);
     text_add(&self->words.pending, text_string(&self->sum.timings));
     if (self->has_json) json_lines_tally(&self->fields, &self->sum, &self->json.pending);
     tally_free(&self->sum);
     report_flush(self);
+    if (self->all.entry_count)
+        self->all.entries[self->all.entry_count - 1].seconds = machine_seconds() - self->began;
+}
+
+static void digest_pending(report *self) {
+    for (const char *line = text_string(&self->json.pending), *end; (end = strchr(line, '\n'));
+         line = end + 1)
+        if (!digest_take(&self->all, line, (size_t)(end - line), &self->trouble))
+            self->is_broken = true;
+}
+
+static bool wants_colour(const line_file *file) {
+    const char *refusal = getenv("NO_COLOR");
+    return !(refusal && *refusal) && progress_is_terminal(file->descriptor);
 }
 
 bool report_flush(report *self) {
+    if (documents_are_wanted(&self->options)) digest_pending(self);
+    if (!self->options.json) text_truncate(&self->json.pending, 0);
     line_file *files[] = {&self->json, &self->errors, &self->words};
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (files[i]->pending.length && !line_file_flush(files[i], &self->trouble))
-            self->is_broken = true;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        line_file *file = files[i];
+        if (!file->pending.length) continue;
+        if (file != &self->json) terminal_finish(&file->pending, wants_colour(file));
+        if (!file->is_ours) progress_hold(&self->bar, true);
+        if (!line_file_flush(file, &self->trouble)) self->is_broken = true;
+        if (!file->is_ours) progress_hold(&self->bar, false);
+    }
     return !self->is_broken;
 }
 
@@ -83,27 +131,64 @@ static int exit_status_of(const report *self, cause *why) {
     if (self->titles[STATUS_ERROR]) return EXIT_TROUBLE;
     if (self->titles[STATUS_FAIL]) return EXIT_KERNEL_FAILED;
     if (self->titles[STATUS_PASS] || self->titles[STATUS_XFAIL]) return EXIT_PASSED;
+    /* Whether the whole run checked something is for `opvet report` to say. */
+    if (self->options.shard.count) return EXIT_PASSED;
     cause_write(why, "nothing was checked: every test was skipped");
     return EXIT_TROUBLE;
 }
 
+static int conclude(report *self, cause *why) {
+    const uint64_t *cases = self->cases;
+    uint64_t titles = 0;
+    for (size_t i = 0; i < STATUS_COUNT; i++) titles += self->titles[i];
+    int exit_status = exit_status_of(self, why);
+    text *words = &self->words.pending;
+    uint64_t checked =
+        cases[STATUS_PASS] + cases[STATUS_FAIL] + cases[STATUS_XFAIL] + self->unlisted;
+    terminal_summary(self->titles, checked, self->options.build_only, words);
+    if (titles > 1) {
+        text_add(words, text_string(&self->recaps[STATUS_ERROR]));
+        text_add(words, text_string(&self->recaps[STATUS_FAIL]));
+    }
+    if (self->has_json) json_lines_end(cases, titles, checked, exit_status, &self->json.pending);
+    if (report_flush(self) && !documents_write(&self->options, &self->all, &self->trouble))
+        self->is_broken = true;
+    return exit_status;
+}
+
 int report_close(report *self, bool is_complete, cause *why) {
     why->text[0] = '\0';
-    int exit_status = EXIT_TROUBLE;
-    if (is_complete && !self->is_broken) {
-        const uint64_t *cases = self->cases;
-        exit_status = exit_status_of(self, why);
-        terminal_summary(self->titles,
-                         cases[STATUS_PASS] + cases[STATUS_FAIL] + cases[STATUS_XFAIL] +
-                             self->unlisted,
-                         self->only_builds, &self->words.pending);
-        if (self->has_json) json_lines_end(cases, exit_status, &self->json.pending);
-    }
+    progress_stop(&self->bar);
+    int exit_status = report_flush(self) && is_complete ? conclude(self, why) : EXIT_TROUBLE;
     line_file *files[] = {&self->json, &self->errors, &self->words};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (!line_file_close(files[i], &self->trouble)) self->is_broken = true;
+    for (size_t i = 0; i < STATUS_COUNT; i++) text_free(&self->recaps[i]);
+    digest_free(&self->all);
     text_free(&self->fields);
     tally_free(&self->sum);
     if (self->is_broken) *why = self->trouble;
     return self->is_broken ? EXIT_TROUBLE : exit_status;
+}
+
+int report_retell(digest *all, cause *why) {
+    report out;
+    if (!report_open(&out, &(run_options){0}, 0, why)) return EXIT_TROUBLE;
+    for (size_t i = 0; i < all->entry_count; i++) {
+        digest_entry *entry = &all->entries[i];
+        report_begin(&out, entry->under);
+        for (size_t j = 0; j < digest_problem_count(entry); j++) {
+            result item = digest_problem(entry, j);
+            report_result(&out, &item);
+        }
+        entry->sum.last_fault = out.sum.last_fault;
+        tally_free(&out.sum);
+        out.sum = entry->sum;
+        entry->sum = (tally){0};
+        out.options.build_only |= out.sum.is_built && !all->checked;
+        report_end(&out);
+    }
+    memset(out.cases, 0, sizeof out.cases);
+    out.unlisted = all->checked;
+    return report_close(&out, true, why);
 }

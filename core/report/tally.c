@@ -1,11 +1,26 @@
 #include "report/tally.h"
 
+#include "model/case.h"
+
+static void keep_curve(tally *self, const result *item) {
+    test_case drawn;
+    cause ignored;
+    if (!item->encoded || !case_parse(item->encoded, &drawn, &ignored)) return;
+    size_t slot = curve_slot(drawn.pattern);
+    if (!(item->max_ulp > self->curves[slot].max_ulp)) return;
+    self->curves[slot].max_ulp = item->max_ulp;
+    text_truncate(&self->curves[slot].written, 0);
+    text_add(&self->curves[slot].written, item->curve);
+}
+
 void tally_add(tally *self, const result *item) {
     self->counts[item->status]++;
     self->passes_zeros |= item->passes_zeros;
+    if (item->status == STATUS_FAIL) self->last_fault = item->fault;
     if (item->status == STATUS_XFAIL) self->expected_faults |= 1U << item->fault;
     if (item->status == STATUS_SKIP && item->message && !self->skip_reason.length)
         text_add(&self->skip_reason, item->message);
+    if (item->status == STATUS_PASS && item->curve) keep_curve(self, item);
     if (item->status != STATUS_PASS || !(item->max_ulp > self->max_ulp)) return;
     self->max_ulp = item->max_ulp;
     text_truncate(&self->worst, 0);
@@ -26,6 +41,7 @@ status tally_status(const tally *self) {
 void tally_free(tally *self) {
     text_free(&self->timings);
     text_free(&self->rejections);
+    for (size_t i = 0; i < CURVE_SLOTS; i++) text_free(&self->curves[i].written);
     text_free(&self->worst);
     text_free(&self->skip_reason);
     *self = (tally){0};

@@ -1,6 +1,7 @@
 /* The sum of the results under one title. */
 #pragma once
 
+#include "model/curve.h"
 #include "model/result.h"
 
 /* Starts as {0}. */
@@ -10,12 +11,18 @@ typedef struct tally {
     text worst;     /* the inputs that gave it, if known */
     text skip_reason;
     uint32_t expected_faults; /* a bit for each that came */
+    fault last_fault;         /* of those that were not expected */
     bool passes_zeros;
     text timings, rejections; /* lines for the terminal; the second of a search's candidates */
+    struct {
+        double max_ulp;
+        text written;
+    } curves[CURVE_SLOTS]; /* of the worst passing cases */
 
     /* From the test and its plan. */
     const char *xfail_reason;
     uint64_t left_out;
+    uint64_t plan; /* in a sharded run, the hash of the cases of all shards */
     strings unrunnable;
     bool is_built; /* and, as asked, not run */
 } tally;

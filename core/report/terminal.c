@@ -12,10 +12,16 @@ static const char *const HEADINGS[] = {[STATUS_PASS] = "PASS",
                                        [STATUS_SKIP] = "SKIP",
                                        [STATUS_ERROR] = "ERROR"};
 
+enum { MOST_RECAPPED = 20 };
+
+void terminal_title(const title *under, text *out) {
+    text_add_format(out, "%s  %s%s%s on %s", under->test, under->op, under->dtype ? " " : "",
+                    under->dtype ? dtype_name(under->dtype) : "", under->device);
+}
+
 static void add_heading(const char *heading, const title *under, text *out) {
-    text_add_format(out, "%-5s %s  %s%s%s on %s", heading, under->test, under->op,
-                    under->dtype ? " " : "", under->dtype ? dtype_name(under->dtype) : "",
-                    under->device);
+    text_add_format(out, "%-5s ", heading);
+    terminal_title(under, out);
 }
 
 static void add_count(uint64_t count, const char *noun, text *out) {
@@ -151,4 +157,43 @@ void terminal_summary(const uint64_t titles[STATUS_COUNT], uint64_t cases, bool 
         text_add(out, " checked)");
     }
     text_add(out, "\n");
+}
+
+void terminal_recap(const title *under, const tally *sum, uint64_t earlier, text *out) {
+    if (earlier == MOST_RECAPPED) text_add(out, "  and more, above\n");
+    if (earlier >= MOST_RECAPPED) return;
+    bool is_error = tally_status(sum) == STATUS_ERROR;
+    text_add(out, is_error ? "  could not run: " : "  failed: ");
+    terminal_title(under, out);
+    if (!is_error) text_add_format(out, "  (%s)", fault_name(sum->last_fault));
+    text_add(out, "\n");
+}
+
+/* Returns the length of the line's heading, if it has one. */
+static size_t add_colour(const char *line, text *out) {
+    static const struct {
+        const char *start, *colour;
+    } marks[] = {{"PASS ", "32"},      {"BUILT ", "32"},           {"XFAIL ", "33"},
+                 {"SKIP ", "33"},      {"FAIL ", "1;31"},          {"ERROR ", "1;35"},
+                 {"  failed: ", "31"}, {"  could not run: ", "35"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        size_t length = strlen(marks[i].start);
+        if (strncmp(line, marks[i].start, length) != 0) continue;
+        text_add_format(out, "\033[%sm%.*s\033[0m ", marks[i].colour, (int)length - 1, line);
+        return length;
+    }
+    return 0;
+}
+
+void terminal_finish(text *lines, bool in_colour) {
+    text done = {0};
+    for (size_t i = 0; i < lines->length; i++) {
+        if (in_colour && (i == 0 || lines->data[i - 1] == '\n'))
+            i += add_colour(lines->data + i, &done);
+        unsigned char next = (unsigned char)lines->data[i];
+        bool is_control = (next < ' ' && next != '\n' && next != '\t') || next == 0x7f;
+        text_add_bytes(&done, is_control ? "?" : lines->data + i, 1);
+    }
+    text_free(lines);
+    *lines = done;
 }

@@ -6,6 +6,9 @@
 
 #define INDENT "      "
 
+/* Not a line: "mine  selu float32 on cpu". */
+void terminal_title(const title *under, text *out);
+
 /* Not a line: what sets a result's case apart, each part after two spaces. */
 void terminal_case(const result *item, text *out);
 
@@ -18,3 +21,10 @@ void terminal_tally(const title *under, const tally *sum, text *out);
 /* `titles` counts them by status. */
 void terminal_summary(const uint64_t titles[STATUS_COUNT], uint64_t cases, bool only_built,
                       text *out);
+
+/* The summary's line for a title that failed or could not run, after `earlier` others. */
+void terminal_recap(const title *under, const tally *sum, uint64_t earlier, text *out);
+
+/* Makes lines ready to show: a control character in a name or a message must not steer the
+ * terminal. */
+void terminal_finish(text *lines, bool in_colour);

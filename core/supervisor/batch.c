@@ -139,7 +139,8 @@ result batch_run(crew *workers, arena *owner, const outline *cases, batch_reader
     /* Workers get more work first, so that they need not wait while results are written. */
     for (dispatch(&self); hand_on(&self, reader) && !interrupt_signal(); dispatch(&self)) {
         dispatch(&self);
-        if (!reader->on_wait(reader)) break;
+        double share = (double)(self.head - self.lots) / (double)cases->chunk_count;
+        if (!reader->on_wait(reader, share)) break;
         child_await(workers->members, workers->size);
         for (size_t i = 0; i < workers->size; i++) collect(&self, i);
     }

@@ -127,6 +127,7 @@ bool crew_open(crew *self, arena *owner, const test *asked, const strings *plugi
     *found = (outline){.skip = skip ? arena_copy(owner, skip) : NULL};
     if (skip) return true;
     found->left_out = wire_get(&answer);
+    found->hash = wire_get(&answer);
     wire_get_strings(&answer, owner, &found->unrunnable);
     while (wire_has_more(&answer))
         *ARENA_PUSH(owner, found->chunks, found->chunk_count) = chunk_get(&answer);

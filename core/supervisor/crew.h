@@ -8,6 +8,7 @@
 /* What a test's plan holds. */
 typedef struct outline {
     uint64_t left_out;
+    uint64_t hash;      /* in a sharded run, of the cases of all shards; 0 if there is none */
     strings unrunnable; /* variants */
     chunk *chunks;
     size_t chunk_count;

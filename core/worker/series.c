@@ -92,6 +92,10 @@ static bool run_next(void *context, planned *next) {
     series *self = state->self;
     board *shared = self->at.on->shared;
     if (next->ordinal < state->at->ordinal) return true;
+    if (!plan_is_in_shard(&self->cases, next, &self->encoded, NULL)) {
+        state->at->ordinal++;
+        return true;
+    }
     state->is_stopped = shared->result_bytes + LARGEST_RESULT > sizeof shared->results;
     if (state->is_stopped) return false;
     shared->at = *state->at;
@@ -129,6 +133,8 @@ void series_free(series *self) {
     stopwatch_free(&self->clock);
     text_free(&self->at.message);
     text_free(&self->at.worst);
+    text_free(&self->at.map);
+    text_free(&self->at.curve);
     text_free(&self->encoded);
     text_free(&self->record);
     arena_free(&self->memory);

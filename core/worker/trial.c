@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "judge/explain.h"
+#include "judge/sketch.h"
 #include "worker/bulk.h"
 #include "worker/tensor_files.h"
 #include "worker/watch.h"
@@ -15,6 +16,7 @@ typedef struct trial {
     hearing matter;
     const char *occasion; /* what sets the current launch apart from the first */
     text found;           /* the words for a fault, while they are being put together */
+    bool sketches;        /* for a report, now or later */
     bool has_erred;
     cause *why;
 } trial;
@@ -34,6 +36,7 @@ static bool accuse(trial *self, fault kind) {
     if (!is_expected || self->outcome->status == STATUS_PASS) {
         self->outcome->status = is_expected ? STATUS_XFAIL : STATUS_FAIL;
         self->outcome->fault = kind;
+        text_truncate(&at->curve, 0);
         text_truncate(&at->message, 0);
         text_add(&at->message, self->found.data);
         if (self->occasion) text_add_format(&at->message, "\n%s", self->occasion);
@@ -88,6 +91,22 @@ static bool launch(trial *self, poison kind) {
     return goes_on;
 }
 
+static double *record_of(const trial *self) {
+    return &self->at->records[curve_slot(self->next->item.pattern)];
+}
+
+/* Only a pattern's worst case is drawn, so a case that sets no record costs nothing more. */
+static void sketch_if_worst(trial *self) {
+    enum { LARGEST_SKETCHED = 1 << 20 };
+    bench *at = self->at;
+    if (!self->sketches || self->outcome->status != STATUS_PASS ||
+        self->next->tensors.largest > LARGEST_SKETCHED ||
+        self->outcome->max_ulp <= *record_of(self))
+        return;
+    text_truncate(&at->curve, 0);
+    sketch_output(&self->matter, 0, at->on->threads, NULL, &at->curve);
+}
+
 static bool hear(trial *self) {
     bench *at = self->at;
     if (!succeeds(self, judge(&self->matter, at->on->threads, at->verdicts, self->why)))
@@ -97,6 +116,7 @@ static bool hear(trial *self) {
         self->outcome->max_ulp = heard->max_ulp;
         text_truncate(&at->worst, 0);
         if (self->matter.finds_worst) explain_inputs(&self->matter, heard->worst, &at->worst);
+        sketch_if_worst(self);
     }
     return true;
 }
@@ -107,7 +127,11 @@ static bool accuse_of(trial *self, int32_t output, fault kind) {
     if (!bad->count) return true;
     explain_finding(&self->matter, output, bad, kind == FAULT_UNWRITTEN, &self->found);
     self->outcome->first_wrong = bad->first;
-    return accuse(self, kind);
+    if (accuse(self, kind)) return true;
+    bench *at = self->at;
+    watch_enter(at->on->shared, PHASE_JUDGING, watch_patience(self->next->tensors.elements));
+    if (self->sketches) sketch_output(&self->matter, output, at->on->threads, &at->map, &at->curve);
+    return false;
 }
 
 /* Among many wrong bytes a few are the poison by chance. */
@@ -248,14 +272,20 @@ bool trial_run(bench *at, planned *next, result *outcome, cause *why) {
     *outcome = (result){STATUS_PASS};
     text_truncate(&at->message, 0);
     text_truncate(&at->worst, 0);
+    text_truncate(&at->map, 0);
+    text_truncate(&at->curve, 0);
     if (!launcher_prepare(at->kernel, next, why)) return false;
     trial self = {at, next, outcome, {bound->op, &next->tensors.problem}, .why = why};
     self.matter.finds_worst = bound->test->level == LEVEL_EXHAUSTIVE;
+    self.sketches = bound->test->run.json || bound->test->run.html;
     set_rules(&self);
     run_launches(&self);
     text_free(&self.found);
     outcome->message = at->message.length ? at->message.data : NULL;
     outcome->worst = at->worst.length ? at->worst.data : NULL;
+    outcome->map = at->map.length ? at->map.data : NULL;
+    outcome->curve = at->curve.length ? at->curve.data : NULL;
+    if (outcome->curve && outcome->status == STATUS_PASS) *record_of(&self) = outcome->max_ulp;
     return !self.has_erred;
 }
 

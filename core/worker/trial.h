@@ -2,6 +2,7 @@
 #pragma once
 
 #include "judge/judge.h"
+#include "model/curve.h"
 #include "worker/launcher.h"
 
 /* What the trials of one test share. */
@@ -12,6 +13,8 @@ typedef struct bench {
     verdict *verdicts;   /* one for each thread */
     const char *dump;    /* the folder for this case's tensors, or NULL */
     text message, worst; /* the last result's */
+    text map, curve;
+    double records[CURVE_SLOTS]; /* the worst errors of passing cases that gave a curve */
 } bench;
 
 /* Fills in all of the result but the case's text. Fails if the harness or a plugin does. */

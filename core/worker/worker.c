@@ -229,6 +229,7 @@ static bool open_series(worker *self) {
         (open->asked.run.build_only && !series_build(open, &self->why)))
         return false;
     wire_put(&self->reply, found.left_out);
+    wire_put(&self->reply, found.hash);
     wire_put_strings(&self->reply, &open->bound.unrunnable);
     for (size_t i = 0; i < found.chunk_count; i++) {
         found.chunks[i].runs_alone |= self->on.facts.wants_one_worker;

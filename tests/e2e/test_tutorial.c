@@ -78,6 +78,8 @@ TEST(the_reference_pages_show_real_runs) {
     follow("docs/configuration.md");
     follow("docs/debugging.md");
     follow("docs/results.md");
+    follow("docs/reports.md");
+    follow("docs/cluster.md");
 }
 
 static void install(void) {
