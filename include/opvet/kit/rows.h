@@ -154,7 +154,7 @@ static inline void opvet_deliver_runs(const opvet_piece *piece, int32_t output, 
                            is_float ? values : NULL,
                            is_float ? NULL : (const int64_t *)values,
                            output == 0 && !piece->is_exact ? piece->error + i * runs.length : NULL,
-                           piece->own_relative,
+                           is_float ? piece->own_relative : 0,
                            opvet_underflow(y->dtype),
                            {0}};
         if (sink)

@@ -33,6 +33,24 @@ static void compare_arg_min(const opvet_problem *problem, const opvet_tile *tile
     compare_places(problem, tile, wrong, true);
 }
 
+/* fmax does not pass over a signalling NaN but restarts after it, so each is made quiet. */
+static opvet_status generate_quiet(const opvet_problem *problem, const opvet_fill *fill) {
+    opvet_dtype dtype = problem->inputs[0].dtype;
+    if (!opvet_dtype_is_float(dtype) || strcmp(fill->pattern, "usual") == 0) return OPVET_DECLINED;
+    int64_t count = (int64_t)fill->count;
+    opvet_tensor drawn = {fill->elements, 1, 0, 1, dtype, &count};
+    double x[OPVET_BLOCK];
+    fill->draw(fill, 0, fill->first, fill->count, fill->elements);
+    problem->host->load(&drawn, 0, fill->count, x);
+    int64_t nans = 0;
+    for (size_t i = 0; i < fill->count; i++) {
+        nans += x[i] != x[i];
+        x[i] = x[i] == x[i] ? x[i] : copysign(NAN, x[i]);
+    }
+    if (nans) problem->host->store(dtype, x, fill->count, fill->elements);
+    return OPVET_OK;
+}
+
 static opvet_status infer_place(const opvet_problem *problem, opvet_result *outputs) {
     const opvet_value *axis = &problem->attributes[OPVET_AXIS_ATTRIBUTE];
     if (axis->kind != OPVET_VALUE_NONE && axis->list.rank != 1)
@@ -66,7 +84,7 @@ static void top_cases(opvet_sweep *sweep) {
 
 #define COMMON(called)                                                                             \
     .name = #called, .traits = OPVET_SUMS | OPVET_EXACT | OPVET_FORGIVES, .flops = 1,              \
-    .inputs = {{.name = "x"}}
+    .gen = generate_quiet, .inputs = {{.name = "x"}}
 
 #define VALUE(called, ...)                                                                         \
     static const opvet_operator called = {                                                         \

@@ -12,12 +12,15 @@ typedef struct statistics {
     opvet_f64v r;
     opvet_f64v shift; /* how far a kernel's mean may be off, times r */
     opvet_f64v lost;  /* the relative error of r from squares that underflow, or epsilon */
+    opvet_f64v size;  /* of the mean's terms */
+    opvet_f64v boost; /* how many times too large a kernel's r may be */
 } statistics;
 
 static inline statistics reference_scale(const opvet_panel *panel, const opvet_lanes *centred) {
     opvet_f64v squares = opvet_row_exact_sum(panel, opvet_term_product, centred, centred);
     opvet_f64v r = 1 / opvet_sqrt(squares / panel->length + epsilon_of(panel->problem));
-    return (statistics){r, opvet_f64(0), panel->underflow * opvet_max(r * r, opvet_f64(1))};
+    return (statistics){r, opvet_f64(0), panel->underflow * opvet_max(r * r, opvet_f64(1)),
+                        opvet_f64(0), opvet_f64(1)};
 }
 
 /* Leaves x - mean in `out`. The mean's own rounding is then taken out too, for float64's sake. */
@@ -34,6 +37,11 @@ static inline statistics reference_centre(const opvet_panel *panel) {
     statistics found = reference_scale(panel, centred);
     opvet_f64v size = opvet_row_sum(panel, opvet_term_size, x, x) / panel->length;
     found.shift = ((2 * panel->roundoff + panel->sum_error) * size + panel->underflow) * found.r;
+    found.size = size;
+    /* In a row that spreads over a few ULP, Welford's method may find no variance at all. */
+    opvet_i64v is_flat = panel->roundoff * size * found.r > 0.125;
+    found.boost =
+        opvet_select(is_flat, 2 / (found.r * sqrt(epsilon_of(panel->problem))), found.boost);
     return found;
 }
 
@@ -44,6 +52,7 @@ static void layer_reference(opvet_panel *panel) {
     opvet_lanes *y = panel->out, *error = panel->error;
     statistics row = reference_centre(panel);
     double u = panel->roundoff;
+    row.shift *= row.boost;
     opvet_f64v slope = row.shift + row.lost + (12 * u + panel->sum_error);
     for (size_t i = 0, count = panel->count; i < count; i++) {
         opvet_f64v h = y[i] * row.r;
@@ -89,7 +98,8 @@ OPVET_INLINE void reference_gradient(opvet_panel *panel, statistics row, bool is
     }
     opvet_f64v scale = row.r * (12 * panel->roundoff + 2 * panel->sum_error + 2 * row.lost +
                                 2 * row.shift * (1 + row.shift));
-    opvet_f64v magnified = 2 + row.r * (1 + row.r + size + typical);
+    scale *= opvet_min(row.boost * row.boost * row.boost, opvet_f64(0x1p600));
+    opvet_f64v magnified = 2 + 2 * row.size + row.r * (1 + row.r + size + typical);
     for (size_t i = 0; i < count; i++) {
         opvet_f64v z = opvet_abs_f64(h[i]), dx = row.r * (g[i] - mean - h[i] * tilt);
         g[i] = scale * (opvet_abs_f64(g[i]) + opvet_fma(z, size, spread)) +
