@@ -1,6 +1,6 @@
 add_library(opvet_trial STATIC support/trial.c)
 target_include_directories(opvet_trial PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(opvet_trial PUBLIC opvet_registry PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
+target_link_libraries(opvet_trial PUBLIC opvet_judge opvet_registry PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
 
 # opvet_plugin_test(FILE plugins...): the test loads those plugins.
 function(opvet_plugin_test file)
