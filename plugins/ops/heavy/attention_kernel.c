@@ -1,6 +1,6 @@
 /* attention's kernel: for a block of queries, two products around a softmax of whole rows. */
 #include <opvet/kit/convert.h>
-#include <opvet/kit/math.h>
+#include <opvet/kit/decay.h>
 
 #include "attention.h"
 #include "blas.h"
@@ -12,21 +12,18 @@ typedef struct job {
     size_t blocks, per_task;
 } job;
 
-/* exp(x) for x <= 0, as 2^n exp(r). Adding the shifter leaves the exponent of 2^n in the low bits.
- */
+/* No weight is subnormal, which would slow the product down. */
 static inline opvet_f32v weight_f32(opvet_f32v x) {
-    const float shifter = 0x1.8p23f + 127;
-    opvet_f32v shifted = x * 0x1.715476p0f + shifter, n = shifted - shifter;
-    opvet_f32v rest = 1 + opvet_expm1(x - n * 0x1.62e4p-1f - n * 0x1.7f7d1cp-20f);
-    return opvet_select(x < -87, opvet_f32(0), rest * (opvet_f32v)((opvet_u32v)shifted << 23));
+    typedef float half __attribute__((vector_size(OPVET_VECTOR_BYTES / 2)));
+    half halves[] = {__builtin_convertvector(opvet_decay(opvet_widen_f32(x, 0), false), half),
+                     __builtin_convertvector(opvet_decay(opvet_widen_f32(x, 1), false), half)};
+    opvet_f32v weight = x;
+    for (int i = 0; i < OPVET_F64_LANES; i++)
+        weight[i] = halves[0][i], weight[OPVET_F64_LANES + i] = halves[1][i];
+    return opvet_select(x < -87, opvet_f32(0), weight);
 }
 
-static inline opvet_f64v weight_f64(opvet_f64v x) {
-    const double shifter = 0x1.8p52 + 1023;
-    opvet_f64v shifted = x * 0x1.71547652b82fep0 + shifter, n = shifted - shifter;
-    opvet_f64v rest = 1 + opvet_expm1(x - n * 0x1.62e42feep-1 - n * 0x1.a39ef35793c76p-33);
-    return opvet_select(x < -708, opvet_f64(0), rest * (opvet_f64v)((opvet_u64v)shifted << 52));
-}
+static inline opvet_f64v weight_f64(opvet_f64v x) { return opvet_decay(x, true); }
 
 /* Turns a row of scores into weights, of which `seen` may be other than 0, and gives the reciprocal
  * of their sum. */

@@ -267,8 +267,18 @@ static void count_terms(pooling *block) {
     for (size_t i = 0; i < block->outputs.count; row++, column = 0) {
         double above = counted_taps(block->problem, &axes[0], (int64_t)row / axes[1].output) *
                        counted_taps(block->problem, &axes[1], (int64_t)row % axes[1].output);
-        for (; column < width && i < block->outputs.count; column++)
-            block->terms[i++] = above * counted_taps(block->problem, &axes[2], (int64_t)column);
+        size_t count = opvet_lesser(width - column, block->outputs.count - i);
+        double *terms = block->terms + i;
+        for (size_t j = 0; j < count; j++) terms[j] = above * (double)axes[2].kernel;
+        /* Only the windows at a row's ends can be cut. */
+        for (int side = 0; side < 2; side++)
+            for (size_t turn = 0; turn < count; turn++) {
+                size_t j = side ? count - 1 - turn : turn;
+                int64_t output = (int64_t)(column + j);
+                if (taps_inside(&axes[2], output).count == (size_t)axes[2].kernel) break;
+                terms[j] = above * counted_taps(block->problem, &axes[2], output);
+            }
+        i += count;
     }
 }
 

@@ -1,5 +1,6 @@
 #include "product.h"
 
+#include <opvet/kit/block.h>
 #include <opvet/kit/convert.h>
 
 enum {
@@ -8,6 +9,7 @@ enum {
     TILE_COLUMNS = 2 * LANES,
     PANEL_COLUMNS = 240, /* and a panel of each factor in the second-level cache */
     PANEL_DEPTH = 192,
+    ROWS_AHEAD = 2,   /* of a panel, that are on their way from memory */
     CAREFUL_RUN = 32, /* terms that a float64 result adds up before it compensates */
 };
 
@@ -55,8 +57,10 @@ void factor_load(const factor *self, const opvet_host *host, span rows, span col
                          .dtype = self->tensor->dtype,
                          .shape = shape};
     if (self->column_step == 1 && self->row_step > columns.count && columns.count >= 32) {
-        for (size_t i = 0; i < rows.count; i++)
+        for (size_t i = 0; i < rows.count; i++) {
+            opvet_prefetch(self->tensor, first + (i + ROWS_AHEAD) * self->row_step, columns.count);
             host->load(&view, i * self->row_step, columns.count, values + i * columns.count);
+        }
         return;
     }
     if (self->column_step != 1 || self->row_step != columns.count) view.strides = strides;

@@ -48,6 +48,16 @@ static size_t slice_size(const opvet_problem *problem) {
     return size_between(problem->inputs, axis_of(problem) + 1, problem->inputs->rank);
 }
 
+static void pick_elements(void *to, const void *from, const int64_t *places, size_t count,
+                          size_t size) {
+    for (size_t i = 0; i < count; i++) {
+        if (size == 8) ((uint64_t *)to)[i] = ((const uint64_t *)from)[places[i]];
+        if (size == 4) ((uint32_t *)to)[i] = ((const uint32_t *)from)[places[i]];
+        if (size == 2) ((uint16_t *)to)[i] = ((const uint16_t *)from)[places[i]];
+        if (size == 1) ((uint8_t *)to)[i] = ((const uint8_t *)from)[places[i]];
+    }
+}
+
 /* Finds the element of x for each of a block of y, and reads them one by one or in runs. */
 static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
                         opvet_sink *sink) {
@@ -63,7 +73,12 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
             size_t slices =
                 opvet_lesser(opvet_ceil_div(inside + block.count - done, slice), picks - pick);
             if (load_indices(problem, pick, slices, places) != OPVET_OK) return OPVET_FAILED;
-            for (size_t i = 0; i < slices; i++) {
+            if (slice == 1) {
+                pick_elements((char *)elements + done * size, opvet_element(x, outer * length),
+                              places, slices, size);
+                done += slices, pick += slices;
+            }
+            for (size_t i = 0; slice > 1 && i < slices; i++) {
                 size_t part = opvet_lesser(slice - inside, block.count - done);
                 memcpy((char *)elements + done * size,
                        opvet_element(x, (outer * length + (size_t)places[i]) * slice + inside),

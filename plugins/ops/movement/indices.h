@@ -35,12 +35,13 @@ static inline opvet_status load_indices(const opvet_problem *problem, size_t fir
     long long length = axis_length(problem);
     host->load_integers(&problem->inputs[INDICES], first, count, places);
     for (size_t i = 0; i < count; i++) {
-        if (places[i] < -length || places[i] >= length) {
+        int64_t place = places[i] + (places[i] >> 63 & length);
+        if ((uint64_t)place >= (uint64_t)length) {
             host->fail(host, "index %lld is out of range for a length of %lld",
                        (long long)places[i], length);
             return OPVET_FAILED;
         }
-        places[i] += places[i] < 0 ? length : 0;
+        places[i] = place;
     }
     return OPVET_OK;
 }

@@ -196,27 +196,63 @@ static number reduce(opvet_dtype dtype, int64_t reduction, number a, number b) {
     return (number){.integer = is_signed ? (int64_t)high >> spare : (int64_t)(high >> spare)};
 }
 
-static opvet_status ref_sheet(const opvet_problem *problem, const sheet *on, number *y,
+/* A sheet of results. For each, how many updates it had; and for a sum, the terms' magnitudes. */
+typedef struct results {
+    number *y;
+    double *terms, *magnitudes;
+} results;
+
+/* Updates may arrive in any order, and each may round to the dtype. For a sum or a product this
+ * puts the allowed error in place of the number of terms. `compare` gets either as the tile's
+ * error. */
+static void find_errors(const opvet_problem *problem, const results *all, size_t count) {
+    opvet_dtype dtype = problem->outputs->dtype;
+    double stored = dtype == OPVET_FLOAT16    ? 0x1p-11
+                    : dtype == OPVET_BFLOAT16 ? 0x1p-8
+                    : dtype == OPVET_FLOAT32  ? 0x1p-24
+                                              : OPVET_ROUNDOFF;
+    double roundoff = fmax(stored, problem->accumulate.roundoff) + OPVET_ROUNDOFF;
+    double underflow = dtype == OPVET_FLOAT16 ? 0x1p-24 : problem->compute.smallest;
+    bool adds = reduction_of(problem) == ADD;
+    for (size_t i = 0; i < count; i++) {
+        double terms = all->terms[i], share = terms * roundoff;
+        double size = adds ? all->magnitudes[i] : fabs(all->y[i].real);
+        all->terms[i] = terms > 0 ? share * (1 + share) * size + terms * underflow : 0;
+    }
+}
+
+static opvet_status ref_sheet(const opvet_problem *problem, const sheet *on, const results *all,
                               opvet_sink *sink) {
     opvet_dtype dtype = problem->outputs->dtype;
     int64_t reduction = reduction_of(problem);
     bool is_dense = on->pitch == on->columns, is_float = opvet_dtype_is_float(dtype);
+    bool adds = is_float && reduction == ADD;
     size_t lines = is_dense ? 1 : on->rows, length = on->columns * (is_dense ? on->rows : 1);
+    number *y = all->y, updates[OPVET_BLOCK];
     for (size_t i = 0; i < lines; i++)
         load_numbers(problem, problem->inputs, on->first + i * on->pitch, length, y + i * length);
+    memset(all->terms, 0, lines * length * sizeof *all->terms);
+    for (size_t i = 0; adds && i < lines * length; i++) all->magnitudes[i] = fabs(y[i].real);
     opvet_status status = OPVET_OK;
     run at;
-    number updates[OPVET_BLOCK];
     for (size_t turn = 0; next_run(problem, on, &at, &turn, &status);) {
         load_numbers(problem, &problem->inputs[UPDATES], at.first, at.count, updates);
         for (size_t i = 0; i < at.count; i++) {
-            number *target = y + (size_t)at.rows[i] * on->columns + i * at.step;
-            *target = reduction == PUT ? updates[i] : reduce(dtype, reduction, *target, updates[i]);
+            size_t to = (size_t)at.rows[i] * on->columns + i * at.step;
+            y[to] = reduction == PUT ? updates[i] : reduce(dtype, reduction, y[to], updates[i]);
+            all->terms[to]++;
+            if (adds) all->magnitudes[to] += fabs(updates[i].real);
         }
     }
+    if (is_float && (reduction == ADD || reduction == MUL))
+        find_errors(problem, all, lines * length);
     for (size_t i = 0; i < lines; i++, y += length) {
-        opvet_tile tile = {0, on->first + i * on->pitch, length, is_float ? &y->real : NULL,
-                           is_float ? NULL : &y->integer};
+        opvet_tile tile = {0,
+                           on->first + i * on->pitch,
+                           length,
+                           is_float ? &y->real : NULL,
+                           is_float ? NULL : &y->integer,
+                           all->terms + i * length};
         sink->emit(sink, &tile);
     }
     return status;
@@ -224,56 +260,54 @@ static opvet_status ref_sheet(const opvet_problem *problem, const sheet *on, num
 
 static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
                         opvet_sink *sink) {
-    number *y = malloc((size_t)axis_length(problem) * sheet_columns(problem) * sizeof *y);
-    if (!y) return problem->host->fail(problem->host, "out of memory");
+    size_t size = (size_t)axis_length(problem) * sheet_columns(problem);
+    double *memory = malloc(3 * size * sizeof *memory);
+    if (!memory) return problem->host->fail(problem->host, "out of memory");
+    results all = {(number *)memory, memory + size, memory + 2 * size};
     opvet_status status = OPVET_OK;
     for (size_t unit = first; status == OPVET_OK && unit < first + count; unit++) {
         sheet on = sheet_of_unit(problem, unit);
-        status = ref_sheet(problem, &on, y, sink);
+        status = ref_sheet(problem, &on, &all, sink);
     }
-    free(y);
+    free(memory);
     return status;
 }
 
-/* Updates may arrive in any order, and each may round to the dtype. */
-static bool is_excused(const opvet_problem *problem, size_t index, double exact) {
+static bool is_an_update(const opvet_problem *problem, size_t index, number got) {
     const opvet_tensor *y = problem->outputs;
     size_t width = last_length(problem, X), pitch = (size_t)opvet_stride(y, axis_of(problem));
-    size_t rows = (size_t)axis_length(problem);
+    size_t rows = (size_t)axis_length(problem), row = index / pitch % rows;
     sheet on =
         sheet_at(problem, (index / pitch / rows * pitch + index % pitch) / width, index % width, 1);
-    number got, term;
-    load_numbers(problem, y, index, 1, &got);
-    load_numbers(problem, problem->inputs, index, 1, &term);
-    bool is_float = opvet_dtype_is_float(y->dtype), is_an_update = false;
-    double terms = 0, magnitude = is_float ? fabs(term.real) : 0;
+    bool is_nan = opvet_dtype_is_float(y->dtype) && isnan(got.real);
     opvet_status status = OPVET_OK;
     run at;
     for (size_t turn = 0; next_run(problem, &on, &at, &turn, &status);)
         for (size_t i = 0; i < at.count; i++) {
-            if ((size_t)at.rows[i] != index / pitch % rows) continue;
-            load_numbers(problem, &problem->inputs[UPDATES], at.first + i, 1, &term);
-            is_an_update |=
-                got.integer == term.integer || (is_float && isnan(got.real) && isnan(term.real));
-            magnitude += is_float ? fabs(term.real) : 0;
-            terms++;
+            if ((size_t)at.rows[i] != row) continue;
+            number update;
+            load_numbers(problem, &problem->inputs[UPDATES], at.first + i, 1, &update);
+            if (got.integer == update.integer || (is_nan && isnan(update.real))) return true;
         }
-    int64_t reduction = reduction_of(problem);
-    if (reduction == PUT) return is_an_update;
-    if (!is_float || terms == 0) return false;
-    if (reduction >= MAX) return got.real == exact;
-    double own = y->dtype == OPVET_FLOAT16 ? 0x1p-11 : y->dtype == OPVET_BFLOAT16 ? 0x1p-8 : 0;
-    double roundoff = fmax(own, problem->accumulate.roundoff) + OPVET_ROUNDOFF;
-    double underflow = fmax(y->dtype == OPVET_FLOAT16 ? 0x1p-24 : 0, problem->compute.smallest);
-    double share = expm1(terms * roundoff);
-    return fabs(got.real - exact) <=
-           share * (reduction == ADD ? magnitude : fabs(exact)) + terms * underflow;
+    return false;
 }
 
+/* Only an element that was updated may differ from the reference. */
 static void compare(const opvet_problem *problem, const opvet_tile *tile, bool *wrong) {
-    for (size_t i = 0; i < tile->count; i++)
-        if (wrong[i])
-            wrong[i] = !is_excused(problem, tile->first + i, tile->exact ? tile->exact[i] : 0);
+    int64_t reduction = reduction_of(problem);
+    const double *error = tile->error;
+    number got[OPVET_BLOCK];
+    load_numbers(problem, problem->outputs, tile->first, tile->count, got);
+    if (reduction == PUT) {
+        for (size_t i = 0; i < tile->count; i++)
+            if (wrong[i] && (!error || error[i] > 1))
+                wrong[i] = !is_an_update(problem, tile->first + i, got[i]);
+    } else if (tile->exact) {
+        double share = reduction < MAX;
+        for (size_t i = 0; i < tile->count; i++)
+            wrong[i] &=
+                !((error[i] > 0) & (fabs(got[i].real - tile->exact[i]) <= share * error[i]));
+    }
 }
 
 typedef struct job {
