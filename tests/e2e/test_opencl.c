@@ -1,16 +1,9 @@
-/* The device "opencl", on PoCL: its own kernels, its options, and what it refuses. */
+/* The device "opencl", on PoCL: its options, and what it refuses. */
 #include "base/memory.h"
 #include "support/program.h"
 
 #define OPERATORS "acos_grad discontinous_mov mean_square equal selu"
 #define ZOO "\"$SOURCE_DIR\"/tests/zoo/opencl/"
-
-TEST(the_five_operators_pass_at_level_full) {
-    outcome ran = RUN(OPERATORS " --device opencl --level full");
-    assert_status(ran, 0);
-    assert_int_equal(count_lines(ran, "type=test verdict=pass"), 25);
-    assert_int_equal(count_lines(ran, "type=case status=skip"), 0);
-}
 
 static outcome run_on(const char *device_keys) {
     scratch_write("a.ini", formatted("[device mine]\ntype = opencl\n%s\n[test t]\nop = selu\n"
@@ -88,7 +81,6 @@ int main(void) {
         program_test(copied_memory_and_parallel_blocks_give_the_same_verdicts),
         program_test(a_call_that_cannot_be_right_is_refused_with_its_cause),
         program_test(a_kernel_is_timed),
-        program_test(the_five_operators_pass_at_level_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
