@@ -79,12 +79,16 @@ static void emit_row(const product *block, const affine *map, const product_room
     /* Scaling by anything else would round each term, in a kernel that scales a factor. */
     bool may_be_exact = room->rows.off_sign[row] == 0 && fabs(alpha) == 1 && fabs(beta) <= 1;
     double exact_below = may_be_exact ? 1 / fmax(v, extra ? problem->compute.roundoff : 0) : -1;
+    /* And a subnormal factor would lose digits, before the other one magnifies it. */
+    double scaling = fabs(alpha) == 1 ? 0 : 2 * problem->compute.roundoff;
+    double row_sum = room->rows.sum[row], smallest = problem->compute.smallest;
     for (size_t j = 0; j < tile.count; j++) {
         double addend = beta * exact[j], size = fabs(alpha) * magnitudes[j] + fabs(addend);
         double terms = column_terms[j] < row_terms ? column_terms[j] : row_terms;
         bool is_exact =
             (off_sign[j] == 0) & (size <= exact_below) & ((addend == 0) | (fabs(addend) == 1));
         double bound = (fixed + (terms * v < most ? terms * v : most)) * size + terms * underflow;
+        bound += scaling ? scaling * (row_sum + room->columns.sum[j]) * smallest : 0;
         exact[j] = alpha * sums[j] + addend;
         error[j] = is_exact ? 0 : bound;
         own[j] = is_exact ? 0 : own_share * size;
