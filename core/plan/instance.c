@@ -5,7 +5,10 @@
 enum { DLPACK_HOST = 1 };
 
 static bool is_passed(const subject *bound, int32_t input) {
-    return bound->test->call && bound->call.passed >> input & 1;
+    if (!bound->test->call) return false;
+    for (int32_t i = bound->input_count; i < bound->tensor_count; i++)
+        if (bound->tensors[i].start == input) return true;
+    return bound->call.passed >> input & 1;
 }
 
 void instance_omit_inputs(const subject *bound, shapes *inputs) {
