@@ -26,4 +26,8 @@ add_custom_target(manual COMMAND core.config.manual --write)
 
 add_subdirectory(devices)
 add_subdirectory(e2e)
+# These need every operator.
+if(NOT OPVET_OPERATORS)
+    add_subdirectory(catalogue)
+endif()
 add_subdirectory(plugins)
