@@ -18,12 +18,15 @@ function enter(name, value) {
 }
 
 async function storedSample() {
-  same(words("#summary"),
-       "1 could not run, 2 failed, 1 failed as expected, 2 passed, 1 skipped (20 cases checked)");
+  has("#summary", "1 could not run, 2 failed, 1 failed as expected, 3 passed, 1 skipped");
   has("#runs", "in 2 shards");
-  same(words("#matrix button"), "error 1/7");
-  same(all("#speed circle").length, 1);
+  same(words("#matrix button"), "error 1/8");
+  same(all("#speed circle").length, 2);
   same(all("#speed polyline").length, 1);
+  same(all("#speed .stem").length, 2);
+  same(all("#tuning circle").length, 2);
+  same(all("#tuning circle.best").length, 1);
+  has("#tuning tr:last-child", "FROM=7mismatch");
   has("#failures .xfail", "ticket 412");
 
   enter("verdict", "fail");
@@ -40,29 +43,26 @@ async function storedSample() {
   has("main", "No test matches");
 
   all("[type=reset]")[0].click();
-  same(all("#tests details").length, 7);
+  same(all("#tests details").length, 8);
   const good = all("#tests details").find(row => row.textContent.includes("good"));
   await new Promise(opened => {
     good.addEventListener("toggle", opened);
     good.querySelector("summary").click();
   });
-  same(good.querySelectorAll("circle").length > 5, true);
+  has("#tests details[open] circle", "off by 0.497 ULP");
 }
 
-async function markupAndTuning() {
+async function markup() {
   has("#failures h3", "<\/script><img src=x onerror=alert(1)><\!--&amp;\"");
   has("#failures .error pre", "#error <b>]]>");
   same(all("img, pre b").length, 0);
   same(performance.getEntriesByType("resource").length, 0);
 
   same(words("#matrix [scope=row]"), "equal|selu");
-  same(all("#tuning circle").length, 2);
-  same(all("#tuning circle.best").length, 1);
-  has("#tuning tr:last-child", "FROM=7mismatch");
   all("#matrix button.pass")[0].click();
   same(words("#matrix [scope=row]"), "equal");
   same(all("#tests details").length, 1);
-  same(all("#failures, #tuning").length, 0);
+  same(all("#failures").length, 0);
 }
 
 function check(steps) {

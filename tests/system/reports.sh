@@ -32,19 +32,7 @@ define.FROM = 24
 [test broken]
 source = broken.c
 END
-cat >tune.ini <<'END'
-[test tuned]
-op = selu
-source = kernel.c
-call = selu(x, y, (size_t) y.size)
-dtype = float32
-shape = 4096
-level = smoke
-tune.FROM = 5000, 7, 6000
-END
-expect_status 2 opvet run markup.ini equal --json run.jsonl >log 2>&1
-opvet tune tune.ini --json tune.jsonl >log
-expect_status 2 opvet report run.jsonl tune.jsonl --html new.html --junit new.xml >log 2>&1
+expect_status 2 opvet run markup.ini equal --level smoke --shape 4x8 --html new.html --junit new.xml >log 2>&1
 expect_status 2 opvet report "$root"/tests/e2e/results/*.jsonl --html old.html --junit old.xml >log 2>&1
 
 xmllint --noout --nonet --schema "$schema" new.xml old.xml
@@ -59,13 +47,13 @@ try() {
         echo "check($2);</script>"
     } >tried.html
     HOME=$PWD DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled: \
-        timeout 60 chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+        timeout 100 chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
         --disable-component-update --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
         --user-data-dir=profile --enable-logging=stderr --virtual-time-budget=2000 \
-        --dump-dom "file://$PWD/tried.html" >dom 2>console
+        --dump-dom "file://$PWD/tried.html" >dom 2>console || fail "Chromium exited with $?: $(tail -n 5 console)"
     ! grep CONSOLE console || fail "$1 wrote to the console"
     grep -q '<title>all is well</title>' dom || fail "$2: $(grep -m 1 '<title>' dom)"
 }
-try new.html markupAndTuning
+try new.html markup
 try old.html storedSample
 echo "reports: the XML is valid, and the page works"

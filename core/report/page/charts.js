@@ -51,7 +51,7 @@ function countAxis(name, most) {
   return {name, ticks, label: String, place: value => value / (most + 1)};
 }
 
-// `lines` are lists of [x, y]; a dot is {x, y, kind, tip}.
+// `lines` are lists of [x, y]; a dot is {x, y, kind, tip}, and may have a stem up to another y.
 function chart(caption, across, up, lines, dots, width = 500, height = 230) {
   const left = 64, right = 18, top = 10, bottom = 36;
   const x = value => (left + across.place(value) * (width - left - right)).toFixed(1);
@@ -70,6 +70,8 @@ function chart(caption, across, up, lines, dots, width = 500, height = 230) {
       text(up.name, "middle", {transform: `translate(10 ${(height - bottom + top) / 2}) rotate(-90)`}),
       lines.map(line => svg("polyline", {
         class: "limit", points: line.map(point => `${x(point[0])},${y(point[1])}`).join(" ")})),
+      dots.map(dot => dot.stem && svg("path", {
+        class: "stem", d: `M${x(dot.x)} ${y(dot.y)}V${y(dot.stem)}m-4 0h8`})),
       dots.map(dot => svg("circle", {
         class: dot.kind, cx: x(dot.x), cy: y(dot.y), r: dot.kind === "best" ? 5 : 3},
         svg("title", {}, dot.tip)))));
@@ -78,11 +80,12 @@ function chart(caption, across, up, lines, dots, width = 500, height = 230) {
 function errorChart(curves) {
   const points = curves.flatMap(each => each.points).sort((a, b) => a[0] - b[0]);
   if (!points.length) return null;
-  // The axis leaves out errors far below the limit, which would squash the rest.
   const limits = points.filter(point => point[2] > 0).map(point => [point[0], point[2]]);
   const across = logAxis(curves[0].of === "input" ? "|first input|" : "|expected value|",
                          points.map(point => point[0]));
-  const up = logAxis("ULPs", points.flatMap(point => [Math.max(point[1], 0.02), point[2]]));
+  // An error near zero, or a limit far above its error, would squash the rest: those lie on the edge.
+  const up = logAxis("ULPs", points.flatMap(([, error, limit]) =>
+    [Math.max(error, 0.02), Math.min(limit, 900 * Math.max(error, 1))]));
   if (limits.length === 1) limits.push([limits[0][0] * 2, limits[0][1]]);
   const dots = points.map(([x, y, limit, isBad]) => ({
     x, y, kind: isBad ? "bad" : "dot",
@@ -110,23 +113,21 @@ function badMap(map, shapes) {
                 viewBox: `0 0 ${columns * across} ${rows * down}`, "aria-label": caption}, cells));
 }
 
-// Each time has the bandwidth that the device reaches on as many bytes, so there may be several roofs.
+// A device's limits depend on a case's size, so each dot has a stem up to its own.
 function roofline(device, times, describe) {
   const drawn = times.filter(each => each.flop_per_s && each.gb_per_s);
   if (!drawn.length) return null;
   const dots = drawn.map(each => ({
     x: each.flop_per_s / each.gb_per_s / 1e9, y: each.flop_per_s / 1e9, kind: "dot",
+    stem: each.roofline_share && each.flop_per_s / 1e9 / each.roofline_share,
     tip: `${describe(each)}: ${time(each.median_s)}`}));
-  const roofs = [...new Map(drawn.filter(each => each.roofline_gb_per_s && each.roofline_flop_per_s)
-    .map(each => [`${each.roofline_gb_per_s} ${each.roofline_flop_per_s}`,
-                  [each.roofline_gb_per_s, each.roofline_flop_per_s / 1e9]])).values()];
-  const across = logAxis("operations a byte",
-                         [...dots.map(dot => dot.x), ...roofs.map(([rate, peak]) => peak / rate)]);
-  const lines = roofs.map(([rate, peak]) =>
-    [[across.low, across.low * rate], [peak / rate, peak], [across.high, peak]]);
-  const up = logAxis("GFLOP/s", [...dots.map(dot => dot.y), ...lines.flat().map(point => point[1])]);
-  return chart(`The roofline of ${device}; the lines are its measured limits at each size.`,
-               across, up, lines, dots, 520, 280);
+  const most = key => drawn.reduce((best, each) => Math.max(best, each[key] || 0), 0);
+  const rate = most("roofline_gb_per_s"), peak = most("roofline_flop_per_s") / 1e9;
+  const across = logAxis("operations a byte", [...dots.map(dot => dot.x), peak / rate]);
+  const roof = rate && peak ? [[across.low, across.low * rate], [peak / rate, peak], [across.high, peak]] : [];
+  const up = logAxis("GFLOP/s", [...dots.map(dot => dot.y), ...roof.map(point => point[1])]);
+  return chart(`The roofline of ${device} at its best. A stem ends at the limit for that case's size.`,
+               across, up, [roof], dots, 560, 280);
 }
 
 function searchChart(trials, describe) {

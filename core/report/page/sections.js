@@ -20,8 +20,9 @@ const weight = list => list.reduce((sum, test) => sum + (test.folded || 1), 0);
 const pairs = values => Object.entries(values || {})
   .map(([name, value]) => `${name}=${value === null ? "none" : value}`).join(" ");
 const shapesOf = line => line.shapes.map(shape => shape.join("x") || "()").join(":");
-const titleOf = test => `${test.folded ? counted(test.folded, "more test") : test.test} · ` +
-  `${test.op} ${test.dtype} on ${test.device}`;
+const nameOf = test => test.folded ? counted(test.folded, "more test") : test.test;
+const titleOf = test =>
+  `${nameOf(test) === test.op ? "" : `${nameOf(test)} · `}${test.op} ${test.dtype} on ${test.device}`;
 const badge = status => html("b", {class: status}, status.toUpperCase(), " ");
 
 function caseOf(line) {
