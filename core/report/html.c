@@ -92,16 +92,23 @@ static void fold(page *self, const digest_entry *entry) {
 }
 
 #define CASE_FIELDS "shapes attrs variant status fault "
-#define FAILURE_FIELDS CASE_FIELDS "pattern layout message replay dump flaky map curve "
+#define FAILURE_FIELDS CASE_FIELDS "pattern layout message replay dump flaky "
+
+/* Pictures must not take the room of later failures' replay commands. */
+static void add_problem(page *self, const json_t *line, size_t at) {
+    bool has_pictures = self->lists[PROBLEMS].length < LIST_TABLE[PROBLEMS].room / 2;
+    json_t *record = pick(line, has_pictures ? FAILURE_FIELDS "map curve " : FAILURE_FIELDS);
+    const json_t *original = json_object_get(line, "original");
+    if (original)
+        json_object_set_new(record, "original",
+                            pick(original, has_pictures ? "shapes map curve " : "shapes "));
+    add_for_test(self, PROBLEMS, at, record);
+}
 
 static void add_details(page *self, const digest_entry *entry, size_t at) {
     json_t *line;
     size_t i;
-    json_array_foreach(entry->problems, i, line) {
-        json_t *record = pick(line, FAILURE_FIELDS), *original = json_object_get(line, "original");
-        if (original) json_object_set_new(record, "original", pick(original, "shapes map curve "));
-        add_for_test(self, PROBLEMS, at, record);
-    }
+    json_array_foreach(entry->problems, i, line) { add_problem(self, line, at); }
     json_array_foreach(entry->times, i, line) {
         add_for_test(self, TIMES, at,
                      pick(line, CASE_FIELDS "median_s median_low_s median_high_s cache noisy "
