@@ -11,10 +11,11 @@ set(CPACK_PACKAGE_DESCRIPTION
 compares its output with a float64 reference. This package holds the
 program, its operators and devices, and the headers for further plugins.")
 
-# dpkg-shlibdeps finds the libraries that are linked. A user's kernel needs a compiler too, and the
-# drivers of devices are opened only when a test asks for one.
+# dpkg-shlibdeps finds the libraries that are linked. It can't see the BLAS that matrix products
+# open, nor the compiler of users' kernels. A device's driver is needed only by those who use it.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, libc6-dev | libc-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libopenblas0 | libblas.so.3, gcc | c-compiler, libc6-dev | libc-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "g++ | c++-compiler, cmake, make, pkg-config, libcmocka-dev, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd, gdb, valgrind")

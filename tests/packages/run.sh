@@ -53,7 +53,9 @@ rm -rf installed
 
 echo "the .deb"
 dpkg-deb --field opvet.deb Depends >depends
-for library in libc6 libinih libjansson libffi libsleef; do check grep "$library" depends; done
+for library in libc6 libinih libjansson libffi libsleef libopenblas; do
+    check grep "$library" depends
+done
 check apt-get --simulate --no-install-recommends install ./opvet.deb
 # Into a root of its own, which leaves this machine's packages as they are.
 mkdir -p root/var/lib/dpkg
