@@ -147,7 +147,7 @@ static opvet_status ref_blocks(const opvet_problem *problem, span units, opvet_s
         size_t channel = unit / blocks;
         block.outputs = piece_of(size, OPVET_BLOCK, unit % blocks);
         block.reach = reach_of(problem, &block.slides, block.outputs);
-        if (block.reach.count > room) {
+        if (!x || block.reach.count > room) {
             free(x);
             x = allocate(room = block.reach.count, sizeof *x);
             if (!x) return fail_memory(problem->host);

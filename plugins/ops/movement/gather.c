@@ -139,8 +139,8 @@ static opvet_status launch(const opvet_problem *problem) {
     job self = {problem, slice_size(problem) * opvet_dtype_size(problem->dtype),
                 opvet_size(&problem->inputs[INDICES]),
                 size_between(problem->inputs, 0, axis_of(problem))};
-    size_t slices = opvet_ceil_div(TASK_BYTES, self.bytes);
-    self.task_picks = opvet_lesser(opvet_lesser(slices, self.picks), OPVET_BLOCK);
+    size_t slices = TASK_BYTES / opvet_greater(self.bytes, 1) + 1;
+    self.task_picks = opvet_greater(opvet_lesser(opvet_lesser(slices, self.picks), OPVET_BLOCK), 1);
     self.task_rows = slices / self.task_picks;
     opvet_run_tasks(problem->host,
                     opvet_ceil_div(self.picks, self.task_picks) *
