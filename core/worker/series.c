@@ -135,6 +135,7 @@ void series_free(series *self) {
     text_free(&self->at.worst);
     text_free(&self->at.map);
     text_free(&self->at.curve);
+    kept_inputs_free(&self->at.inputs);
     text_free(&self->encoded);
     text_free(&self->record);
     arena_free(&self->memory);

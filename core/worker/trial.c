@@ -48,17 +48,24 @@ static bool accuse(trial *self, fault kind) {
     return is_expected;
 }
 
+static bool fill_inputs(trial *self, const supply *from) {
+    bench *at = self->at;
+    const test_case *item = &self->next->item;
+    uint32_t skipped = item->layout.kind == LAYOUT_ALIASED ? 1U << item->layout.which : 0;
+    if (skipped || plan_is_brief(at->bound, self->next))
+        return supply_fill(from, skipped, at->on->threads, self->why);
+    return kept_inputs_fill(&at->inputs, &item->form, from, at->on->threads, self->why);
+}
+
 static bool load(trial *self, side flush, const char *pattern_name, uint64_t seed) {
     bench *at = self->at;
     planned *next = self->next;
     supply from = instance_supply(at->bound, &next->tensors, &next->item);
     from.pattern = pattern_name;
     from.seed = seed;
-    uint32_t skipped = next->item.layout.kind == LAYOUT_ALIASED ? 1U << next->item.layout.which : 0;
     watch_enter(at->on->shared, PHASE_GENERATING, watch_patience(next->tensors.elements));
     return succeeds(
-        self, stage_place(at->on, at->bound, next, flush, self->why) &&
-                  supply_fill(&from, skipped, at->on->threads, self->why) &&
+        self, stage_place(at->on, at->bound, next, flush, self->why) && fill_inputs(self, &from) &&
                   stage_send_inputs(at->on, self->why) &&
                   (!at->dump || tensor_files_dump_expected(at->dump, at->bound, &next->tensors,
                                                            at->on->threads, self->why)));

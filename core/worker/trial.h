@@ -3,6 +3,7 @@
 
 #include "judge/judge.h"
 #include "model/curve.h"
+#include "worker/kept_inputs.h"
 #include "worker/launcher.h"
 
 /* What the trials of one test share. */
@@ -15,6 +16,7 @@ typedef struct bench {
     text message, worst; /* the last result's */
     text map, curve;
     double records[CURVE_SLOTS]; /* the worst errors of passing cases that gave a curve */
+    kept_inputs inputs;
 } bench;
 
 /* Fills in all of the result but the case's text. Fails if the harness or a plugin does. */

@@ -104,7 +104,10 @@ static __attribute__((noinline)) void map_run(const opvet_span *span, opvet_span
             for (int k = 0; k < (arity); k++)                                                      \
                 memcpy(&x[k], (const char *)own.inputs[k] + at, sizeof y);                         \
             y = name##_##suffix(MAP_ELEMENTS(x, MAP_LIST values));                                 \
-            memcpy((char *)own.output + at, &y, sizeof y);                                         \
+            if (own.streams)                                                                       \
+                opvet_stream_vector((char *)own.output + at, (opvet_u64v)y);                       \
+            else                                                                                   \
+                memcpy((char *)own.output + at, &y, sizeof y);                                     \
         }                                                                                          \
     }
 

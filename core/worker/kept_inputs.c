@@ -1,0 +1,61 @@
+#include "worker/kept_inputs.h"
+
+#include <string.h>
+
+static size_t bytes_of(const opvet_tensor *tensor) {
+    return opvet_size(tensor) * opvet_dtype_size(tensor->dtype);
+}
+
+static void copy_set(const opvet_problem *problem, char *set, bool keeps) {
+    for (int32_t i = 0; i < problem->input_count; i++) {
+        const opvet_tensor *input = &problem->inputs[i];
+        size_t bytes = bytes_of(input);
+        if (bytes) memcpy(keeps ? set : input->data, keeps ? input->data : set, bytes);
+        set += bytes;
+    }
+}
+
+static void turn_to(kept_inputs *self, const form *shaped) {
+    text_truncate(&self->next_form, 0);
+    case_write_form(shaped, &self->next_form);
+    if (strcmp(text_string(&self->form), text_string(&self->next_form)) == 0) return;
+    text_truncate(&self->form, 0);
+    text_add(&self->form, text_string(&self->next_form));
+    self->count = 0;
+}
+
+/* The first sets stay, since those are the usual inputs, which most layouts take. */
+bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, pool *threads,
+                      cause *why) {
+    size_t bytes = 0;
+    for (int32_t i = 0; i < from->problem->input_count; i++)
+        bytes += bytes_of(&from->problem->inputs[i]);
+    turn_to(self, shaped);
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->sets[i].seed != from->seed || self->sets[i].origin != from->origin ||
+            strcmp(self->sets[i].pattern, from->pattern) != 0)
+            continue;
+        copy_set(from->problem, (char *)self->memory.data + i * bytes, false);
+        return true;
+    }
+    if (!supply_fill(from, 0, threads, why)) return false;
+    size_t next = self->count;
+    cause ignored;
+    if (next == KEPT_INPUTS_SETS || 2 * bytes > KEPT_INPUTS_BYTES ||
+        (next + 1) * bytes > KEPT_INPUTS_BYTES ||
+        !pages_reserve(&self->memory, KEPT_INPUTS_BYTES, &ignored))
+        return true;
+    copy_set(from->problem, (char *)self->memory.data + next * bytes, true);
+    case_set_label(self->sets[next].pattern, from->pattern);
+    self->sets[next].seed = from->seed;
+    self->sets[next].origin = from->origin;
+    self->count++;
+    return true;
+}
+
+void kept_inputs_free(kept_inputs *self) {
+    text_free(&self->form);
+    text_free(&self->next_form);
+    pages_free(&self->memory);
+    self->count = 0;
+}
