@@ -6,6 +6,8 @@
 
 #include "kernel.h"
 
+#define MAP_EACH_LANE(i, x) for (size_t i = 0; (i) < sizeof(x) / sizeof((x)[0]); (i)++)
+
 #if defined(__x86_64__) && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 35)
 
 /* The names are those of the vector function ABI. */
@@ -32,12 +34,12 @@ opvet_f64v vector_pow_f64(opvet_f64v a, opvet_f64v b) __asm__(MAP_ABI_F64 "vv_po
 #define MAP_SCALAR(name, x) _Generic((x), float : name##f, double : (name))
 #define MAP_FUNCTION(name)                                                                         \
     MAP_FORMULA(vector_##name, (x), {                                                              \
-        for (size_t i = 0; i < sizeof x / sizeof x[0]; i++) x[i] = MAP_SCALAR(name, x[0])(x[i]);   \
+        MAP_EACH_LANE(i, x) x[i] = MAP_SCALAR(name, x[0])(x[i]);                                   \
         return x;                                                                                  \
     })
 
 MAP_FORMULA(vector_pow, (a, b), {
-    for (size_t i = 0; i < sizeof a / sizeof a[0]; i++) a[i] = MAP_SCALAR(pow, a[0])(a[i], b[i]);
+    MAP_EACH_LANE(i, a) a[i] = MAP_SCALAR(pow, a[0])(a[i], b[i]);
     return a;
 })
 

@@ -15,12 +15,16 @@ typedef struct map_parts {
     opvet_span_kernel *integer_kernel;
 } map_parts;
 
+static inline bool map_takes_floats(const map_parts *parts, const opvet_problem *problem) {
+    return !parts->integer_kernel || (parts->kernel && opvet_dtype_is_float(problem->dtype));
+}
+
 /* Defines `name_op` from its traits, its map_parts in brackets, and fields of opvet_operator. */
 #define MAP_OP(op, op_traits, parts, ...)                                                          \
     static const map_parts op##_parts = {MAP_LIST parts};                                          \
     static opvet_status op##_ref(const opvet_problem *problem, size_t first, size_t count,         \
                                  opvet_sink *sink) {                                               \
-        bool floats = opvet_dtype_is_float(problem->dtype);                                        \
+        bool floats = map_takes_floats(&op##_parts, problem);                                      \
         return map_ref(problem, first, count, sink,                                                \
                        floats ? op##_parts.reference : op##_parts.integer_reference,               \
                        !(OPVET_EXACT & (op_traits)));                                              \
@@ -29,7 +33,7 @@ typedef struct map_parts {
         map_forgive(problem, tile, wrong, op##_parts.excuse);                                      \
     }                                                                                              \
     static void op##_span(const opvet_span *span) {                                                \
-        bool floats = opvet_dtype_is_float(span->problem->dtype);                                  \
+        bool floats = map_takes_floats(&op##_parts, span->problem);                                \
         map_run(span, floats ? op##_parts.kernel : op##_parts.integer_kernel);                     \
     }                                                                                              \
     static opvet_status op##_launch(const opvet_problem *problem) {                                \

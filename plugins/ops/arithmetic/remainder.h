@@ -5,21 +5,19 @@
 
 static bool mod_truncates(const opvet_problem *problem) { return problem->attributes[0].integer; }
 
-/* Where a and b have 24 digits at most and their quotient is small, float64 makes no error. */
+/* While float64 holds the quotient, one fused step gives the exact remainder. It is below zero if
+ * the quotient was rounded up to an integer. */
 static void mod_reference(map_block *in) {
-    const opvet_tensor *inputs = in->problem->inputs;
-    bool is_wide = inputs[0].dtype == OPVET_FLOAT64 || inputs[1].dtype == OPVET_FLOAT64;
-    double small = is_wide ? 1 : 0x1p28, *quotient = in->error;
+    double *quotient = in->error;
     MAP_EACH(i, in) {
-        double a = in->x[0][i], b = in->x[1][i];
-        quotient[i] = trunc(a / b);
-        in->y[i] = copysign(quotient[i] == 0 ? a : a - quotient[i] * b, a);
+        double a = fabs(in->x[0][i]), b = fabs(in->x[1][i]), whole = trunc(a / b);
+        double rest = whole == 0 ? a : fma(-whole, b, a);
+        bool is_defined = (a <= DBL_MAX) & (b > 0);
+        quotient[i] = is_defined ? whole : 0;
+        in->y[i] = is_defined ? copysign(rest < 0 ? rest + b : rest, in->x[0][i]) : NAN;
     }
-    for (size_t i = 0; i < in->range.count; i++) {
-        double a = in->x[0][i], b = in->x[1][i];
-        if (fabs(quotient[i]) < small) continue;
-        in->y[i] = isfinite(a) && fabs(b) > 0 ? (double)fmodl(a, b) : NAN;
-    }
+    for (size_t i = 0; i < in->range.count; i++)
+        if (quotient[i] > 0x1p51) in->y[i] = (double)fmodl(in->x[0][i], in->x[1][i]);
     if (!mod_truncates(in->problem)) {
         MAP_EACH(i, in) {
             double rest = in->y[i], b = in->x[1][i];
@@ -42,34 +40,49 @@ static void mod_integers(map_block *in) {
     }
 }
 
-/* fmod, by long division of the significands. */
-static __attribute__((noinline)) double long_remainder(double a, double b) {
-    if (!isfinite(a) || !(fabs(b) > 0)) return NAN;
-    if (fabs(a) < fabs(b)) return a;
-    int top, bottom;
-    uint64_t rest = (uint64_t)(int64_t)(frexp(fabs(a), &top) * 0x1p53);
-    uint64_t divisor = (uint64_t)(int64_t)(frexp(fabs(b), &bottom) * 0x1p53);
-    for (int left = top - bottom; left >= 0; left -= 64)
-        rest = (uint64_t)(((unsigned __int128)rest << (left < 64 ? left : 64)) % divisor);
-    return copysign(ldexp((double)(int64_t)rest, bottom - 53), a);
+/* A finite magnitude is its significand times 2^(exponent - 1075). */
+static inline uint64_t significand_of(double magnitude, int *exponent) {
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    *exponent = bits >> 52 ? (int)(bits >> 52) : 1;
+    return bits - ((uint64_t)(*exponent - 1) << 52);
 }
 
-/* With a fused multiply-add and a small quotient the remainder is exact. The quotient may have been
- * rounded up to an integer, and then the remainder is below zero. */
-MAP_FORMULA(truncated_remainder, (a, b), {
-    MAP_VECTOR size = opvet_abs(b);
-    MAP_VECTOR quotient = MAP_CALL(vector_floor, opvet_abs(a) / size);
-    MAP_VECTOR rest = opvet_fma(-quotient, size, opvet_abs(a));
-    rest = MAP_CALL(vector_copysign, opvet_select(rest < 0, rest + size, rest), a);
-    MAP_VECTOR small = MAP_LIKE(a, OPVET_VECTOR_BYTES > 16 ? 0x1p22 : 1);
-    MAP_VECTOR is_done = (quotient < small) & (size < MAP_LIKE(a, INFINITY));
-    for (size_t i = 0; i < sizeof a / sizeof a[0]; i++)
-        if (!is_done[i]) rest[i] = MAP_LIKE(a, long_remainder(a[i], b[i]))[0];
+/* fmod for 0 < b <= a, both finite, by long division of the significands. */
+static __attribute__((noinline)) double long_remainder(double a, double b) {
+    int top, bottom;
+    uint64_t rest = significand_of(a, &top), divisor = significand_of(b, &bottom);
+    for (int left = top - bottom; left >= 0; left -= 64)
+        rest = (uint64_t)(((unsigned __int128)rest << (left < 64 ? left : 64)) % divisor);
+    return b / (double)(int64_t)divisor * (double)(int64_t)rest;
+}
+
+/* The divisor is cut in two, so that its products with a small quotient are exact. That quotient
+ * may be one too large. */
+MAP_FORMULA(remainder_of_sizes, (a, b), {
+    typedef __typeof__(a < b) bits;
+    enum { CUT = sizeof a[0] == 4 ? 12 : 26 };
+    MAP_VECTOR high = (__typeof__(a))((bits)b & -(1 << CUT));
+    MAP_VECTOR quotient = MAP_CALL(vector_floor, a / b);
+    MAP_VECTOR rest = (a - quotient * high) - quotient * (b - high);
+    bits is_defined = (a < MAP_LIKE(a, INFINITY)) & (b > 0);
+    bits is_quick = (quotient < MAP_LIKE(a, 1 << (CUT - 2))) & (rest > MAP_LIKE(a, -INFINITY));
+    bits is_slow = is_defined & (a >= b) & ~is_quick;
+    rest = opvet_select(a < b, a, opvet_select(rest < 0, rest + b, rest));
+    rest = opvet_select(is_defined, rest, MAP_LIKE(a, NAN));
+    uint64_t words[sizeof a / sizeof(uint64_t)], any = 0;
+    memcpy(words, &is_slow, sizeof words);
+    MAP_EACH_LANE(i, words) any |= words[i];
+    if (!any) return rest;
+    MAP_EACH_LANE(i, a) {
+        if (is_slow[i]) rest[i] = MAP_LIKE(a, long_remainder(a[i], b[i]))[0];
+    }
     return rest;
 })
 
 MAP_FLOATS(mod, 2, (a, b, truncates), {
-    MAP_VECTOR rest = MAP_CALL(truncated_remainder, a, b);
+    MAP_VECTOR rest = MAP_CALL(remainder_of_sizes, opvet_abs(a), opvet_abs(b));
+    rest = MAP_CALL(vector_copysign, rest, a);
     if (truncates[0] != 0) return rest;
     return opvet_select(((rest < 0) & (b > 0)) | ((rest > 0) & (b < 0)), rest + b, rest);
 })

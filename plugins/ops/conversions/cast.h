@@ -95,7 +95,7 @@ CAST_TO_ODD(odd_of_long, long double)
 #define CAST_TRUTH(x, unused) ((x) != 0)
 #define CAST_ODD(x, unused)                                                                        \
     _Generic((x), int64_t : odd_of_long, uint64_t : odd_of_long, default : odd_of_double)(x)
-#define CAST_INSIDE(x, unused) (((x) >= low) & ((x) < beyond) ? (x) : 0)
+#define CAST_INSIDE(x, unused) ((x) < low ? low : (x) < beyond ? (x) : 0)
 
 /* Integers wrap, so only the width of the target matters. */
 #define CAST_INTEGER_ROW(dtype, type, from, to, span)                                              \
@@ -138,10 +138,32 @@ static void cast_loops(const opvet_span *span) {
     MAP_INTEGER_TYPES(CAST_INTEGER_ROW, from, to, span)
 }
 
+enum { TIES_STREAM = 0x74696573 };
+
+/* Integers halfway between two floats of 8, 11, 24 or 53 digits, or one off that. Chance would
+ * never give those that round wrongly by way of a wider float. */
+static opvet_status cast_gen(const opvet_problem *problem, const opvet_fill *fill) {
+    static const int digits[] = {8, 11, 24, 53};
+    opvet_dtype dtype = problem->inputs->dtype;
+    int width = 8 * (int)opvet_dtype_size(dtype);
+    if (strcmp(fill->pattern, "integer_ties") != 0 || opvet_dtype_is_float(dtype) || width < 32)
+        return OPVET_DECLINED;
+    uint32_t words[2 * OPVET_BLOCK];
+    problem->host->random(fill->seed, TIES_STREAM, 2 * fill->first, 2 * fill->count, words);
+    for (size_t i = 0; i < fill->count; i++) {
+        uint32_t choice = words[2 * i];
+        uint64_t half = UINT64_C(1) << (63 - digits[choice & 3]);
+        uint64_t tie = ((uint64_t)(words[2 * i + 1] | 0x80000000) << 32 & -half) | half;
+        int64_t value = (int64_t)(tie >> (66 - width + (choice >> 2 & 3))) + (choice >> 8) % 3 - 1;
+        map_put(problem, fill, i, map_is_signed(dtype) && choice & 16 ? -value : value);
+    }
+    return OPVET_OK;
+}
+
 MAP_OP(cast, OPVET_EXACT, (cast_reference, cast_floats, cast_excuse, cast_integers, cast_loops),
        .summary =
            "x as the dtype `to`: floats round once, to nearest even, or truncate; integers wrap",
        .bound = "exact; a float outside an integer's range may give any value",
        .dtypes = {CAST_DTYPES}, MAP_X(.usual = {OPVET_NORMAL, 0, 14}), MAP_Y,
        .attributes = {{"to", OPVET_ATTRIBUTE_WORD, "float32", CAST_NAMES, "the dtype of y"}},
-       .infer = cast_infer, .tailor = cast_tailor);
+       .infer = cast_infer, .tailor = cast_tailor, .patterns = {{"integer_ties"}}, .gen = cast_gen);

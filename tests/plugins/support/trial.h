@@ -21,7 +21,7 @@
 
 static const opvet_dtype FLOATS[] = {OPVET_FLOATS};
 
-enum { TRIAL_BUILDS = 3, TRIAL_TENSORS = 3 };
+enum { TRIAL_BUILDS = 3, TRIAL_TENSORS = 4 };
 
 typedef struct trial {
     host lender;

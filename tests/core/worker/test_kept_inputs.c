@@ -1,0 +1,66 @@
+#include "support/check.h"
+
+#include "model/hook.h"
+#include "worker/kept_inputs.h"
+
+enum { COUNT = 100 };
+
+static hook_host services = {{.fail = hook_fail}};
+static size_t draws;
+
+static opvet_status count_draws(const opvet_problem *problem, const opvet_fill *fill) {
+    (void)problem;
+    draws += fill->input == 0;
+    return OPVET_DECLINED;
+}
+
+/* Whether the inputs were drawn. Either way they must be those that supply_fill gives. */
+static bool is_drawn(kept_inputs *kept, int64_t length, const char *name, uint64_t seed) {
+    static const opvet_operator op = {"pair", .inputs = {{"a"}, {"b"}}, .gen = count_draws};
+    static const input_source sources[2];
+    float values[2][COUNT] = {0}, got[2][COUNT];
+    const opvet_tensor tensors[] = {{values[0], 1, 0, 1, OPVET_FLOAT32, &length},
+                                    {values[1], 1, 0, 1, OPVET_FLOAT32, &length}};
+    const opvet_problem problem = {&services.services, OPVET_FLOAT32, 2, 0, tensors};
+    const supply from = {&op,   &problem, sources, dtype_find(OPVET_FLOAT32)->format,
+                         false, name,     seed};
+    const form shaped = {{2, {{1, {length}}, {1, {length}}}}};
+    pool *threads = pool_new(1);
+    cause why;
+    draws = 0;
+    assert_true(kept_inputs_fill(kept, &shaped, &from, threads, &why));
+    bool was_drawn = draws > 0;
+    memcpy(got, values, sizeof got);
+    assert_true(supply_fill(&from, 0, threads, &why));
+    assert_memory_equal(got, values, sizeof got);
+    pool_free(threads);
+    return was_drawn;
+}
+
+TEST(only_the_same_form_pattern_and_seed_are_copied) {
+    kept_inputs kept = {0};
+    assert_true(is_drawn(&kept, COUNT, "usual", 1));
+    assert_true(is_drawn(&kept, COUNT, "usual", 2));
+    assert_true(is_drawn(&kept, COUNT, "dense", 1));
+    assert_false(is_drawn(&kept, COUNT, "usual", 1));
+    assert_false(is_drawn(&kept, COUNT, "dense", 1));
+    assert_true(is_drawn(&kept, COUNT - 1, "usual", 1));
+    kept_inputs_free(&kept);
+}
+
+TEST(when_it_is_full_the_first_sets_stay) {
+    kept_inputs kept = {0};
+    for (uint64_t seed = 0; seed <= KEPT_INPUTS_SETS; seed++)
+        assert_true(is_drawn(&kept, COUNT, "usual", seed));
+    assert_true(is_drawn(&kept, COUNT, "usual", KEPT_INPUTS_SETS));
+    assert_false(is_drawn(&kept, COUNT, "usual", 0));
+    kept_inputs_free(&kept);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_the_same_form_pattern_and_seed_are_copied),
+        cmocka_unit_test(when_it_is_full_the_first_sets_stay),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
