@@ -284,7 +284,8 @@ int worker_main(void) {
     if (shared->has_preload) unsetenv("LD_PRELOAD");
     setvbuf(stdout, NULL, _IOLBF, 0); /* what a kernel prints must survive its crash */
 
-    worker *self = memory_new(1, sizeof *self);
+    static worker state; /* to the end of the process: plugins' exit handlers may use the host */
+    worker *self = &state;
     self->jobs = shared->jobs;
     self->on = (stage){&self->services.services, pool_new(self->jobs), shared};
     host_init(&self->services, self->on.threads);
@@ -301,6 +302,7 @@ int worker_main(void) {
         watch_enter(shared, PHASE_IDLE, 0);
         if (!wire_send(WORKER_SOCKET, &self->reply)) break;
     }
+    text_free(&request);
     stopwatch_free(&self->open.clock);
     stage_close(&self->on);
     fflush(stdout);

@@ -59,7 +59,7 @@ TEST(a_call_that_cannot_be_right_is_refused_with_its_cause) {
         {"call = cpy(x, y, (uint) x.size)", "has no kernel 'cpy'; it has: copy"},
         {"call = copy(x, y)", "takes 3 arguments, and the call has 2"},
         {"call = copy(x, y, (float) x.size)", "cast it with (uint)"},
-        {"call = copy(x, 1, (uint) x.size)", "pass a tensor, or NULL"},
+        {"call = copy(1, y, (uint) x.size)", "pass a tensor, or NULL"},
         {"global = 1 << 20\nlocal = 1 << 20", "`local` is too large"},
         {"global =", "global"},
     };
