@@ -87,6 +87,16 @@ static inline void opvet_store_wide(const opvet_host *host, const opvet_tensor *
     for (size_t i = 0; size == 1 && i < count; i++) to[i] = from[8 * i];
 }
 
+/* For `gen`: fills the range as the core's pattern has it, and gives those values as float64. */
+static inline void opvet_draw_values(const opvet_problem *problem, const opvet_fill *fill,
+                                     double *values) {
+    int64_t count = (int64_t)fill->count;
+    opvet_dtype dtype = problem->inputs[fill->input].dtype;
+    opvet_tensor drawn = {fill->elements, 1, 0, 1, dtype, &count, NULL, 0};
+    fill->draw(fill, fill->input, fill->first, fill->count, fill->elements);
+    problem->host->load(&drawn, 0, fill->count, values);
+}
+
 /* host->parallel_for, for tasks of a few microseconds: two are done before a pool could wake. */
 static inline void opvet_run_tasks(const opvet_host *host, size_t count, opvet_task *task,
                                    void *context) {

@@ -102,9 +102,9 @@ static inline opvet_panel opvet_panel_for(const opvet_piece *piece) {
     return panel;
 }
 
-/* A piece's formula, made of a panel's. */
+/* A piece's formula, made of a panel's, which sees the first `inputs`. */
 static inline void opvet_each_panel(opvet_piece *piece, opvet_panel_formula *formula,
-                                    bool has_errors) {
+                                    int32_t inputs, bool has_errors) {
     opvet_panel panel = opvet_panel_for(piece);
     size_t lanes = piece->in_lanes ? OPVET_F64_LANES : 1;
     size_t each = opvet_padded(piece->length * lanes), starts[OPVET_F64_LANES] = {0};
@@ -112,7 +112,7 @@ static inline void opvet_each_panel(opvet_piece *piece, opvet_panel_formula *for
     for (size_t row = 0; row < piece->slabs * piece->width; row += lanes) {
         size_t start = row * piece->length;
         if (!is_direct) opvet_lane_starts(piece, row, starts);
-        for (int32_t i = 0; i < piece->problem->input_count; i++) {
+        for (int32_t i = 0; i < inputs; i++) {
             double *packed = piece->spare + (size_t)(i + 2) * each;
             if (!is_direct) opvet_pack(piece, starts, piece->in[i], packed);
             panel.in[i] = (const opvet_lanes *)(is_direct ? piece->in[i] + start : packed);
@@ -130,10 +130,10 @@ static inline void opvet_each_panel(opvet_piece *piece, opvet_panel_formula *for
 /* Like OPVET_ROW_METHOD, for formulas of panels. */
 #define OPVET_PANEL_METHOD(name, rows_of, reference, kernel)                                       \
     static void name##_reference_piece(opvet_piece *piece) {                                       \
-        opvet_each_panel(piece, reference, true);                                                  \
+        opvet_each_panel(piece, reference, piece->problem->input_count, true);                     \
     }                                                                                              \
     static void name##_kernel_piece(opvet_piece *piece) {                                          \
-        opvet_each_panel(piece, kernel, false);                                                    \
+        opvet_each_panel(piece, kernel, piece->problem->input_count, false);                       \
     }                                                                                              \
     OPVET_ROW_METHOD(name, rows_of, name##_reference_piece, name##_kernel_piece, true)
 

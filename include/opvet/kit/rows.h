@@ -40,7 +40,7 @@ typedef struct opvet_piece {
     double *error;       /* a reference's allowed errors, of the first output; else scratch */
     double own_relative; /* for a reference to set, as in opvet_tile */
     bool is_exact;       /* for a reference to set: it allows no error */
-    double *spare;       /* OPVET_PANEL_ARRAYS x length vectors, or elements if not `in_lanes` */
+    double *spare;       /* scratch, of at least two rows */
     bool in_lanes;       /* rows are short or strided, and best worked on side by side */
 } opvet_piece;
 
@@ -49,7 +49,7 @@ typedef void opvet_piece_formula(opvet_piece *piece);
 typedef struct opvet_row_method {
     opvet_rows (*rows_of)(const opvet_problem *problem);
     opvet_piece_formula *reference, *kernel;
-    bool spreads; /* tables come with an entry for each element */
+    bool spreads; /* a table is one row, and comes repeated for each row of the piece */
 } opvet_row_method;
 
 typedef struct opvet_row_walk {
@@ -113,6 +113,8 @@ static inline opvet_row_walk opvet_plan_rows(const opvet_problem *problem,
     walk.slabs = walk.across > 1 ? 1 : opvet_lesser(walk.slabs, walk.rows.outer);
     walk.pieces = opvet_ceil_div(walk.rows.outer, walk.slabs) * walk.across;
     walk.grain = opvet_ceil_div(OPVET_ROWS_TASK, walk.slabs * walk.rows.length * walk.width);
+    /* A task's memory is fresh, so for long rows it should serve several. */
+    if (walk.grain < 4) walk.grain = opvet_greater(walk.grain, opvet_lesser(walk.pieces / 16, 4));
     return walk;
 }
 
@@ -128,18 +130,6 @@ static inline opvet_runs opvet_runs_of(const opvet_row_walk *walk, const opvet_p
     opvet_runs whole = {first, 1, piece->slabs * slab, 0};
     opvet_runs lines = {first, slab / inner, piece->width, inner};
     return walk->across == 1 ? whole : lines;
-}
-
-static inline void opvet_spread(const double *table, size_t size, size_t repeat, opvet_runs runs,
-                                double *to) {
-    size_t entry = runs.first / repeat % size, used = runs.first % repeat;
-    for (size_t done = 0, run; done < runs.length; done += run, used = 0) {
-        run = opvet_lesser(runs.length - done, repeat == 1 ? size - entry : repeat - used);
-        if (repeat == 1) memcpy(to + done, table + entry, run * sizeof *to);
-        for (size_t i = 0; repeat > 1 && i < run; i += OPVET_F64_LANES)
-            opvet_store_f64(to + done + i, opvet_f64(table[entry]));
-        entry = repeat == 1 || entry + 1 == size ? 0 : entry + 1;
-    }
 }
 
 static inline void opvet_deliver_runs(const opvet_piece *piece, int32_t output, opvet_runs runs,
@@ -164,59 +154,54 @@ static inline void opvet_deliver_runs(const opvet_piece *piece, int32_t output, 
     }
 }
 
-/* A task's memory. */
-typedef struct opvet_row_buffers {
-    double *all, *in[OPVET_MAX_INPUTS], *tables[OPVET_MAX_INPUTS];
-} opvet_row_buffers;
-
 /* Whole cache lines, and an odd number, so that arrays do not compete for the cache's sets. */
 static inline size_t opvet_padded(size_t count) { return ((count / 8 + 2) | 1) * 8; }
 
-static inline bool opvet_allot_rows(const opvet_row_walk *walk, opvet_row_buffers *buffers,
-                                    opvet_piece *piece) {
+static inline size_t opvet_input_room(const opvet_row_walk *walk, int32_t input) {
+    bool is_whole = walk->rows.tables >> input & 1 && !walk->method->spreads;
+    return is_whole ? opvet_size(&walk->problem->inputs[input])
+                    : walk->slabs * walk->rows.length * walk->width;
+}
+
+/* Gives the piece its arrays, and loads the tables. Returns the memory to free, or NULL. */
+static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *piece,
+                                       double **inputs) {
     const opvet_problem *problem = walk->problem;
     size_t length = walk->rows.length, each = opvet_padded(walk->slabs * length * walk->width);
     piece->in_lanes = length < OPVET_LONG_ROW || walk->width >= OPVET_F64_LANES;
-    size_t spare = OPVET_PANEL_ARRAYS * opvet_padded(length * (piece->in_lanes ? 8 : 1));
-    size_t total = (size_t)(problem->input_count + problem->output_count + 1) * each + spare;
+    size_t spare = opvet_padded(length * (piece->in_lanes ? OPVET_F64_LANES : 1));
+    size_t total = (size_t)(problem->output_count + 1) * each +
+                   (piece->in_lanes || walk->width > 1 ? OPVET_PANEL_ARRAYS : 2) * spare;
     for (int32_t i = 0; i < problem->input_count; i++)
-        if (walk->rows.tables >> i & 1) total += opvet_padded(opvet_size(&problem->inputs[i]));
-    double *next = buffers->all = (double *)aligned_alloc(64, total * sizeof(double));
-    if (!next) return false;
+        total += opvet_padded(opvet_input_room(walk, i));
+    double *all = (double *)aligned_alloc(64, total * sizeof(double)), *next = all;
+    if (!all) return NULL;
 
     for (int32_t i = 0; i < problem->input_count; i++) {
-        piece->in[i] = buffers->in[i] = next;
-        next += each;
-        if (!(walk->rows.tables >> i & 1)) continue;
-        size_t size = opvet_size(&problem->inputs[i]);
-        problem->host->load(&problem->inputs[i], 0, size, next);
-        opvet_store_f64(next + size, opvet_f64(0));
-        buffers->tables[i] = next;
-        next += opvet_padded(size);
-        if (!walk->method->spreads || (walk->slabs == 1 && size == length && piece->repeat == 1))
-            piece->in[i] = buffers->tables[i];
+        size_t room = opvet_input_room(walk, i), size = opvet_size(&problem->inputs[i]);
+        for (size_t done = 0; walk->rows.tables >> i & 1 && done < room; done += size) {
+            if (done == 0) problem->host->load(&problem->inputs[i], 0, size, next);
+            if (done > 0) memcpy(next + done, next, size * sizeof *next);
+        }
+        opvet_store_f64(next + room, opvet_f64(0));
+        piece->in[i] = inputs[i] = next;
+        next += opvet_padded(room);
     }
     for (int32_t i = 0; i < problem->output_count; i++, next += each) piece->out[i] = next;
     piece->error = next;
     piece->spare = next + each;
-    return true;
+    return all;
 }
 
-static inline void opvet_load_piece(const opvet_row_walk *walk, const opvet_row_buffers *buffers,
-                                    const opvet_piece *piece, opvet_runs runs, bool is_first) {
+static inline void opvet_load_piece(const opvet_row_walk *walk, opvet_runs runs,
+                                    double *const *inputs) {
     const opvet_problem *problem = walk->problem;
     for (int32_t i = 0; i < problem->input_count; i++) {
-        const opvet_tensor *x = &problem->inputs[i];
-        double *to = buffers->in[i];
-        if (!buffers->tables[i]) {
-            for (size_t run = 0; run < runs.count; run++)
-                opvet_load_wide(problem->host, x, runs.first + run * runs.stride, runs.length,
-                                to + run * runs.length);
-        } else if (piece->in[i] == to &&
-                   (is_first || opvet_size(x) * piece->repeat != piece->length)) {
-            opvet_spread(buffers->tables[i], opvet_size(x), piece->repeat, runs, to);
-        }
-        opvet_store_f64(to + runs.count * runs.length, opvet_f64(0));
+        if (walk->rows.tables >> i & 1) continue;
+        for (size_t run = 0; run < runs.count; run++)
+            opvet_load_wide(problem->host, &problem->inputs[i], runs.first + run * runs.stride,
+                            runs.length, inputs[i] + run * runs.length);
+        opvet_store_f64(inputs[i] + runs.count * runs.length, opvet_f64(0));
     }
 }
 
@@ -225,26 +210,26 @@ static inline opvet_status opvet_walk_rows(const opvet_row_walk *walk, size_t fi
                                            opvet_sink *sink) {
     const opvet_problem *problem = walk->problem;
     opvet_piece piece;
-    opvet_row_buffers buffers;
+    double *inputs[OPVET_MAX_INPUTS] = {NULL};
     memset(&piece, 0, sizeof piece);
-    memset(&buffers, 0, sizeof buffers);
     piece.problem = problem;
     piece.length = walk->rows.length;
     piece.repeat = walk->rows.repeat;
-    if (!opvet_allot_rows(walk, &buffers, &piece))
+    double *memory = opvet_allot_rows(walk, &piece, inputs);
+    if (!memory)
         return problem->host->fail(problem->host, "out of memory for rows of %zu", piece.length);
     for (size_t i = first; i < first + count; i++) {
         piece.slabs = opvet_lesser(walk->slabs, walk->rows.outer - i / walk->across * walk->slabs);
         piece.width = opvet_lesser(walk->width, walk->rows.inner - i % walk->across * walk->width);
         opvet_runs runs = opvet_runs_of(walk, &piece, i, problem->inputs);
         piece.first = runs.first;
-        opvet_load_piece(walk, &buffers, &piece, runs, i == first);
+        opvet_load_piece(walk, runs, inputs);
         (sink ? walk->method->reference : walk->method->kernel)(&piece);
         for (int32_t y = 0; y < problem->output_count; y++)
             opvet_deliver_runs(&piece, y, opvet_runs_of(walk, &piece, i, &problem->outputs[y]),
                                sink);
     }
-    free(buffers.all);
+    free(memory);
     return OPVET_OK;
 }
 

@@ -37,11 +37,8 @@ static void compare_arg_min(const opvet_problem *problem, const opvet_tile *tile
 static opvet_status generate_quiet(const opvet_problem *problem, const opvet_fill *fill) {
     opvet_dtype dtype = problem->inputs[0].dtype;
     if (!opvet_dtype_is_float(dtype) || strcmp(fill->pattern, "usual") == 0) return OPVET_DECLINED;
-    int64_t count = (int64_t)fill->count;
-    opvet_tensor drawn = {fill->elements, 1, 0, 1, dtype, &count};
     double x[OPVET_BLOCK];
-    fill->draw(fill, 0, fill->first, fill->count, fill->elements);
-    problem->host->load(&drawn, 0, fill->count, x);
+    opvet_draw_values(problem, fill, x);
     int64_t nans = 0;
     for (size_t i = 0; i < fill->count; i++) {
         nans += x[i] != x[i];

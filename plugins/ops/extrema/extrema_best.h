@@ -206,12 +206,13 @@ static void finish_min(const opvet_reduction *walk, opvet_totals *totals, size_t
     finish_value(walk, totals, count, true);
 }
 
-/* For a place, the tally is the element and its rank. A NaN is infinity with a rank below all
- * others. */
+/* For a place, the tally is the element and its rank. Beside floats a rank is a float too, with the
+ * index in its significand, and a NaN is infinity with a lower rank. */
 static inline opvet_tally placed_join(opvet_tally a, opvet_tally b) {
-    opvet_i64v is_earlier = (opvet_i64v)b.residue < (opvet_i64v)a.residue;
-    opvet_i64v wins = (b.value > a.value) | ((b.value >= a.value) & is_earlier);
-    return (opvet_tally){opvet_max(a.value, b.value), opvet_select(wins, b.residue, a.residue)};
+    opvet_f64v tied = opvet_min(a.residue, b.residue);
+    opvet_f64v rank = opvet_select(b.value > a.value, b.residue, tied);
+    return (opvet_tally){opvet_max(a.value, b.value),
+                         opvet_select(a.value > b.value, a.residue, rank)};
 }
 
 static inline opvet_tally counted_join(opvet_tally a, opvet_tally b) {
@@ -222,14 +223,14 @@ static inline opvet_tally counted_join(opvet_tally a, opvet_tally b) {
                          opvet_select(stays, a.residue, b.residue)};
 }
 
-OPVET_FOLD(placed, 2, opvet_f64(-INFINITY), opvet_bits_of(INT64_MAX))
+OPVET_FOLD(placed, 2, opvet_f64(-INFINITY), opvet_f64(INFINITY))
 OPVET_FOLD(counted, 2, opvet_bits_of(INT64_MIN), opvet_bits_of(INT64_MAX))
 
 typedef struct course {
     int64_t turn, backwards;
 } course;
 
-static const int64_t RANKS = ((int64_t)1 << 62) - 1;
+static const int64_t RANKS = ((int64_t)1 << 52) - 1;
 
 static inline opvet_tally lift_counted(opvet_f64v x, opvet_i64v index, const void *context) {
     const course *own = context;
@@ -239,8 +240,9 @@ static inline opvet_tally lift_counted(opvet_f64v x, opvet_i64v index, const voi
 
 static inline opvet_tally lift_placed(opvet_f64v x, opvet_i64v index, const void *context) {
     opvet_tally tally = lift_counted(x, index, context);
+    opvet_f64v binade = opvet_select(opvet_abs(x) <= INFINITY, opvet_f64(2), opvet_f64(1));
     return (opvet_tally){opvet_min(tally.value, opvet_f64(INFINITY)),
-                         (opvet_f64v)((opvet_i64v)tally.residue | (are_nan(x) & INT64_MIN))};
+                         (opvet_f64v)((opvet_i64v)tally.residue | (opvet_i64v)binade)};
 }
 
 static inline int64_t rank_mask(const opvet_problem *problem) {

@@ -4,7 +4,7 @@
 #include <opvet/kit/panel.h>
 #include <opvet/plugin.h>
 
-#include "norms_batch.h"
+#include "norms_channels.h"
 #include "norms_formulas.h"
 
 enum { GROUPS_ATTRIBUTE };
@@ -165,7 +165,7 @@ static const char *const IMAGES[] = {"1x16x16x16, 1x16x256", "2x32x32x32, 2x32x1
 
 OPVET_PANEL_METHOD(layer_norm, layer_rows, layer_reference, layer_kernel)
 OPVET_PANEL_METHOD(rms_norm, gamma_rows, rms_reference, rms_kernel)
-OPVET_PANEL_METHOD(group_norm, group_rows, layer_reference, layer_kernel)
+OPVET_ROW_METHOD(group_norm, group_rows, group_reference, group_kernel, false)
 OPVET_PANEL_METHOD(layer_norm_grad, gamma_rows, layer_grad_reference, layer_grad_kernel)
 OPVET_PANEL_METHOD(rms_norm_grad, gamma_rows, rms_grad_reference, rms_grad_kernel)
 OPVET_ROW_METHOD(batch_norm, batch_rows, batch_reference, batch_kernel, false)
@@ -183,7 +183,8 @@ OPVET_ROW_METHOD(batch_norm, batch_rows, batch_reference, batch_kernel, false)
 
 #define CENTRED_BOUND                                                                              \
     "|gamma| ((2 u + n v) mean(|x|) r (1 + z) + (12 u + n v) z) + 2 u |beta|, with r = 1 / "       \
-    "sqrt(var + epsilon) and z = |x - mean| r: the mean's error, then the variance's"
+    "sqrt(var + epsilon) and z = |x - mean| r: the mean's error, then the variance's. A row "      \
+    "whose deviation is under 8 u mean(|x|) may lose its variance"
 
 static const opvet_operator layer_norm = {
     .name = "layer_norm",

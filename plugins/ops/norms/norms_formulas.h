@@ -45,23 +45,37 @@ static inline statistics reference_centre(const opvet_panel *panel) {
     return found;
 }
 
+/* A normalised value and its error. */
+typedef struct bounded {
+    opvet_f64v value, error;
+} bounded;
+
+static inline bounded reference_affine(bounded h, opvet_f64v gamma, opvet_f64v beta, double u) {
+    return (bounded){h.value * gamma + beta, opvet_abs(gamma) * h.error + 2 * u * opvet_abs(beta)};
+}
+
 /* An error in the mean moves each result, and the variance with it. 12 roundoffs cover the
  * squares, a fast reciprocal root and the products. */
-static void layer_reference(opvet_panel *panel) {
+OPVET_INLINE void reference_normalise(opvet_panel *panel, bool is_affine) {
     const opvet_lanes *gamma = panel->in[1], *beta = panel->in[2];
     opvet_lanes *y = panel->out, *error = panel->error;
     statistics row = reference_centre(panel);
     double u = panel->roundoff;
-    row.shift *= row.boost;
-    opvet_f64v slope = row.shift + row.lost + (12 * u + panel->sum_error);
+    opvet_f64v shift = row.shift * row.boost,
+               slope = shift + row.lost + (12 * u + panel->sum_error);
     for (size_t i = 0, count = panel->count; i < count; i++) {
-        opvet_f64v h = y[i] * row.r;
-        y[i] = h * gamma[i] + beta[i];
-        error[i] = opvet_abs_f64(gamma[i]) * opvet_fma(opvet_abs(h), slope, row.shift) +
-                   2 * u * opvet_abs_f64(beta[i]);
+        bounded h = {y[i] * row.r};
+        h.error = opvet_fma(opvet_abs(h.value), slope, shift);
+        if (is_affine) h = reference_affine(h, gamma[i], beta[i], u);
+        y[i] = h.value;
+        error[i] = h.error;
     }
     panel->own_relative = 8 * OPVET_ROUNDOFF;
 }
+
+static void layer_reference(opvet_panel *panel) { reference_normalise(panel, true); }
+
+static void plain_reference(opvet_panel *panel) { reference_normalise(panel, false); }
 
 /* A kernel may multiply x by gamma first, which can underflow before r scales it up. */
 static void rms_reference(opvet_panel *panel) {
@@ -142,6 +156,12 @@ static void layer_kernel(opvet_panel *panel) {
     opvet_f64v r = kernel_centre(panel);
     for (size_t i = 0, count = panel->count; i < count; i++)
         y[i] = opvet_fma_f64(y[i], r * gamma[i], beta[i]);
+}
+
+static void plain_kernel(opvet_panel *panel) {
+    opvet_lanes *y = panel->out;
+    opvet_f64v r = kernel_centre(panel);
+    for (size_t i = 0, count = panel->count; i < count; i++) y[i] *= r;
 }
 
 static void rms_kernel(opvet_panel *panel) {

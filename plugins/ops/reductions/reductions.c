@@ -114,9 +114,7 @@ static opvet_status generate_factors(const opvet_problem *problem, const opvet_f
     uint32_t words[OPVET_BLOCK],
         chance = length <= 8 ? UINT32_MAX : (uint32_t)(0x1p35 / (double)length);
     double x[OPVET_BLOCK];
-    int64_t count = (int64_t)fill->count;
-    fill->draw(fill, 0, fill->first, fill->count, fill->elements);
-    problem->host->load(&(opvet_tensor){fill->elements, 1, 0, 1, dtype, &count}, 0, fill->count, x);
+    opvet_draw_values(problem, fill, x);
     problem->host->random(fill->seed, 1, fill->first, fill->count, words);
     most = fmin(most, opvet_largest(dtype));
     for (size_t i = 0; i < fill->count; i++) {

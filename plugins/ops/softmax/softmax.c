@@ -188,7 +188,17 @@ static void tailor(const opvet_problem *problem, int32_t input, opvet_values *va
 static void grad_tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
     double length = (double)opvet_greater(opvet_rows_along_axis(problem).length, 2);
     if (input == 0) values->usual = (opvet_distribution){OPVET_UNIFORM, 0, 2 / length};
-    values->largest = input == 0 ? 1 : opvet_largest_term(problem, (size_t)length) / 2;
+    if (input == 1) values->largest = opvet_largest_term(problem, (size_t)length) / 2;
+}
+
+/* Each pattern's values for y are folded into 0 to 1. */
+static opvet_status grad_generate(const opvet_problem *problem, const opvet_fill *fill) {
+    if (fill->input != 0 || strcmp(fill->pattern, "usual") == 0) return OPVET_DECLINED;
+    double y[OPVET_BLOCK];
+    opvet_draw_values(problem, fill, y);
+    for (size_t i = 0; i < fill->count; i++) y[i] = fabs(y[i]) > 1 ? 1 / fabs(y[i]) : fabs(y[i]);
+    problem->host->store(problem->inputs[0].dtype, y, fill->count, fill->elements);
+    return OPVET_OK;
 }
 
 static opvet_status grad_infer(const opvet_problem *problem, opvet_result *outputs) {
@@ -247,6 +257,7 @@ static const opvet_operator softmax_grad = {
     .outputs = {{.name = "dx"}},
     .infer = grad_infer,
     .tailor = grad_tailor,
+    .gen = grad_generate,
     .compare = opvet_forgive_non_finite,
     COMMON,
     OPVET_ROW_HOOKS(softmax_grad),
