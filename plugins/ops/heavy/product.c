@@ -43,6 +43,23 @@ bool product_open(product_room *room, size_t rows, size_t columns, size_t depth)
     return true;
 }
 
+/* For a factor whose columns lie dense in memory. Eight of them fill a cache line of each row. */
+static void load_transposed(const factor *self, const opvet_host *host, size_t first, size_t rows,
+                            size_t columns, double *values) {
+    enum { AT_ONCE = 8 };
+    double staged[AT_ONCE][PANEL_COLUMNS];
+    for (size_t j = 0; j < columns; j += AT_ONCE) {
+        size_t start = opvet_lesser(j, columns - AT_ONCE);
+        for (size_t c = 0; c < AT_ONCE; c++) {
+            size_t at = first + (start + c) * self->column_step;
+            opvet_prefetch(self->tensor, at + ROWS_AHEAD * self->column_step, rows);
+            host->load(self->tensor, at, rows, staged[c]);
+        }
+        for (size_t i = 0; i < rows; i++)
+            for (size_t c = 0; c < AT_ONCE; c++) values[i * columns + start + c] = staged[c][i];
+    }
+}
+
 void factor_load(const factor *self, const opvet_host *host, span rows, span columns,
                  double *values) {
     if (self->load) {
@@ -50,6 +67,11 @@ void factor_load(const factor *self, const opvet_host *host, span rows, span col
         return;
     }
     size_t first = self->first + rows.first * self->row_step + columns.first * self->column_step;
+    if (self->row_step == 1 && rows.count >= 32 && rows.count <= PANEL_COLUMNS &&
+        columns.count >= 8) {
+        load_transposed(self, host, first, rows.count, columns.count, values);
+        return;
+    }
     int64_t shape[] = {(int64_t)rows.count, (int64_t)columns.count};
     int64_t strides[] = {(int64_t)self->row_step, (int64_t)self->column_step};
     opvet_tensor view = {.data = opvet_element(self->tensor, first),
@@ -207,22 +229,29 @@ static void add_panels(const product *block, product_room *room, bool of_magnitu
     }
 }
 
+static void clear_results(const product *block, const product_room *room, double *results) {
+    size_t width = round_up(block->columns.count, TILE_COLUMNS);
+    for (size_t i = 0; i < block->rows.count; i++)
+        memset(results + i * room->pitch, 0, width * sizeof *results);
+}
+
 void product_sum(const product *block, product_room *room) {
-    size_t results = block->rows.count * room->pitch;
     bool compensates = is_careful(block->problem);
-    memset(room->sums, 0, results * sizeof(double));
-    if (compensates) memset(room->lost, 0, results * sizeof(double));
+    clear_results(block, room, room->sums);
+    if (compensates) clear_results(block, room, room->lost);
     clear_lines(&room->rows);
     clear_lines(&room->columns);
     add_panels(block, room, false);
-    if (!compensates) return;
-    double *sums = room->sums;
-    const double *lost = room->lost;
-    for (size_t i = 0; i < results; i++) sums[i] += fabs(lost[i]) <= DBL_MAX ? lost[i] : 0;
+    for (size_t i = 0; compensates && i < block->rows.count; i++) {
+        double *sums = room->sums + i * room->pitch;
+        const double *lost = room->lost + i * room->pitch;
+        for (size_t j = 0; j < block->columns.count; j++)
+            sums[j] += fabs(lost[j]) <= DBL_MAX ? lost[j] : 0;
+    }
 }
 
 void product_sum_magnitudes(const product *block, product_room *room) {
-    memset(room->magnitudes, 0, block->rows.count * room->pitch * sizeof(double));
+    clear_results(block, room, room->magnitudes);
     add_panels(block, room, true);
 }
 
