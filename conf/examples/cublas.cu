@@ -13,6 +13,14 @@ static cublasHandle_t handle_on(cudaStream_t stream) {
     return handle;
 }
 
+// cuBLAS is column-major, so it is asked for the transpose: y' = b' a'.
+extern "C" void product(const float *a, const float *b, float *y, int m, int n, int k,
+                        cudaStream_t stream) {
+    const float one = 1, zero = 0;
+    check(cublasSgemm(handle_on(stream), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero,
+                      y, n));
+}
+
 // Each row's product with itself.
 extern "C" void mean_squares(const float *x, float *y, int rows, int cols, cudaStream_t stream) {
     const float scale = 1.0f / cols, zero = 0;

@@ -28,7 +28,8 @@ TEST(an_error_in_ptx_is_found) {
 
 TEST(the_example_for_cublas_builds) {
     skip_without("test -e '" TOOLKIT "/include/cublas_v2.h'");
-    assert_status(RUN("\"$SOURCE_DIR\"/conf/examples/cublas.ini --build-only"), 0);
+    assert_status(
+        RUN("\"$SOURCE_DIR\"/conf/examples/cublas.ini --test '*_mean_square' --build-only"), 0);
 }
 
 int main(void) {

@@ -97,7 +97,7 @@ ptx_module *ptx_parse(const char *text);
 void ptx_free(ptx_module *module);
 
 /* Computes an instruction that only reads and writes registers, in the lanes of `mask`. */
-void ptx_compute(const instruction *step, uint32_t mask, uint64_t *result,
+void ptx_compute(const instruction *given, uint32_t mask, uint64_t *result,
                  const uint64_t *const sources[4]);
 
 /* A value of `type`, with its sign extended if it has one. */
