@@ -14,6 +14,7 @@ static void pack(void) {
     assert_int_equal(stat("b.tgz", &archive), 0);
     assert_true(archive.st_size < 50 << 20);
     assert_contains(shell("ldd 'moved here'/bin/opvet | grep jansson").out, "moved here");
+    assert_status(shell("grep -x selu 'moved here'/operators.txt"), 0);
     assert_refused(shell("DOUBLE_GPUS=0 " CHECK), "there is no GPU to check");
 }
 
