@@ -141,7 +141,7 @@ static opvet_status launch(const opvet_problem *problem) {
                 size_between(problem->inputs, 0, axis_of(problem))};
     size_t slices = TASK_BYTES / opvet_greater(self.bytes, 1) + 1;
     self.task_picks = opvet_greater(opvet_lesser(opvet_lesser(slices, self.picks), OPVET_BLOCK), 1);
-    self.task_rows = slices / self.task_picks;
+    self.task_rows = opvet_greater(slices / self.task_picks, 1);
     opvet_run_tasks(problem->host,
                     opvet_ceil_div(self.picks, self.task_picks) *
                         opvet_ceil_div(self.rows, self.task_rows),
