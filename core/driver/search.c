@@ -14,7 +14,7 @@ enum {
     USUAL_TRIALS = 256,
     MOST_SEATS = 16,
     SEATED_BYTES = 256 << 20, /* of all workers' tensors; each keeps two references as well */
-    MOST_EACH = 4,            /* builds of one worker in a heat */
+    MOST_EACH = 16,           /* builds of one worker in a heat */
 };
 
 static const double USUAL_BUDGET = 300;
@@ -201,7 +201,7 @@ static void resume(searcher *self) {
 static size_t heat_size(const searcher *self) {
     size_t seats = self->trial.seats, tried = self->of->count;
     bool needs_news = !self->next.is_random && self->of->over.points > self->trials;
-    size_t each = needs_news ? size_min(1 + tried / (16 * seats), MOST_EACH) : MOST_EACH;
+    size_t each = size_min(1 + tried / (needs_news ? 16 * seats : 1), MOST_EACH);
     size_t affordable = 1;
     if (tried)
         affordable = (size_t)fmin(

@@ -49,7 +49,8 @@ static bool build_call(launcher *self, arena *scratch, const strings *defines, b
                              strings_terminated(&asked->ldflags),
                              strings_terminated(defines),
                              self->bound->call.symbol,
-                             asked->is_host_launcher};
+                             asked->is_host_launcher,
+                             self->is_searching};
     opvet_status built_well = self->on->device->build(self->on->handle, &program, &made->state);
     if (hook_check(self->bound->host, built_well, why)) return true;
     bool is_about_symbol = strstr(why->text, arena_format(scratch, "'%s'", program.symbol));

@@ -24,7 +24,8 @@ typedef struct launcher {
     built *builds;
     size_t build_count;
     built current;
-    bool reorders;             /* a call's threads, on a device that can */
+    bool reorders; /* a call's threads, on a device that can */
+    bool is_searching;
     const char *copied, *copy; /* the kernel's file that was last handed over, and where to */
 } launcher;
 

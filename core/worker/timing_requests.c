@@ -44,6 +44,7 @@ static bool take_turn(inquiry *self) {
     reals samples = {0};
     result outcome;
     parameters_choose(&open->memory, &open->bound, &order.values);
+    open->kernel.is_searching = order.values.count > 0;
     watch_set_subject(shared, order.encoded, true);
     if (!stopwatch_run(&open->clock, &open->at, &order, &self->scratch, &samples, &outcome,
                        self->why))

@@ -45,6 +45,7 @@ typedef struct opvet_program {
     const char *const *defines; /* "NAME=value" */
     const char *symbol;         /* as written: "f", "ops::f<float, 4>" */
     bool is_host_launcher; /* `launcher = host`: a host function, which launches what it likes */
+    bool is_candidate;     /* one of many in a search: it needs no debugging information */
 } opvet_program;
 
 typedef enum opvet_argument_kind {

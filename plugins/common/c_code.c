@@ -27,7 +27,8 @@ static bool recipe_write(recipe *made, const opvet_program *program, const char 
     word_list_add_command(&made->compilers[LANGUAGE_C], "CC", "cc");
     word_list_add_command(&made->compilers[LANGUAGE_CXX], "CXX", "c++");
 
-    word_list_add_split(&made->flags, "-O2 -march=native -g -fPIC");
+    word_list_add_split(&made->flags, "-O2 -march=native -fPIC");
+    if (!program->is_candidate) word_list_add_split(&made->flags, "-g");
     word_list_add_all(&made->flags, "-D", program->defines);
     word_list_add_all(&made->flags, "", program->cflags);
 
