@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time how soon a search comes within 5% of the best of 1,152 candidates, over 10 seeds.
 
-    strategies.py BUILD/bin/opvet FOLDER record          time them all; do it three times
+    strategies.py BUILD/bin/opvet FOLDER record          time them all; do it eight times
     strategies.py BUILD/bin/opvet FOLDER replay          each of Kernel Tuner's strategies, on that
     strategies.py BUILD/bin/opvet FOLDER race STRATEGY   opvet and that one, for real, by turns
 
@@ -34,7 +34,7 @@ THEIRS = (
     "adaptive_tabu_greywolf"
 ).split()
 SEEDS = range(1, 11)
-MOST_TRIALS = 300
+OUR_TRIALS, THEIR_TRIALS = 64, 300
 MISSED = (math.inf, math.inf)
 
 
@@ -51,9 +51,16 @@ def timed(lines):
 
 
 def record(opvet, folder):
-    flags = ["--strategy", "random", "--trials", 9999, "--samples", 5, "--budget", "1h"]
+    """Two passes time them all, and later ones the values that the fastest 40 have."""
     passes = len(list(folder.glob("pass-*.json")))
-    lines, _ = run_opvet(opvet, "c", SPACE, *flags, "--seed", passes, cache=str(folder))
+    space, samples = SPACE, 5
+    if passes >= 2:
+        times = read_times(folder)
+        fastest = [key.split(",") for key in sorted(times, key=times.get)[:40]]
+        space = {name: sorted({key[i] for key in fastest}) for i, name in enumerate(SPACE)}
+        samples = 21
+    flags = ["--strategy", "random", "--trials", 9999, "--samples", samples, "--budget", "1h"]
+    lines, _ = run_opvet(opvet, "c", space, *flags, "--seed", passes, cache=str(folder))
     times = {key_of(line["params"]): line["median_s"] for line in timed(lines)}
     (folder / f"pass-{passes}.json").write_text(json.dumps(times))
 
@@ -61,7 +68,7 @@ def record(opvet, folder):
 def read_times(folder):
     """A disturbance only ever adds time, so a candidate's is the least of its medians."""
     passes = [json.loads(path.read_text()) for path in folder.glob("pass-*.json")]
-    return {key: min(each[key] for each in passes) for key in passes[0]}
+    return {key: min(each.get(key, math.inf) for each in passes) for key in set().union(*passes)}
 
 
 def search_with_kernel_tuner(strategy, seed, good, **options):
@@ -76,7 +83,7 @@ def search_with_kernel_tuner(strategy, seed, good, **options):
 
     random.seed(seed)
     np.random.seed(seed)
-    options |= {"strategy": strategy, "strategy_options": {"max_fevals": MOST_TRIALS}}
+    options |= {"strategy": strategy, "strategy_options": {"max_fevals": THEIR_TRIALS}}
     start = time.perf_counter()
     try:
         with contextlib.redirect_stdout(io.StringIO()):
@@ -86,15 +93,11 @@ def search_with_kernel_tuner(strategy, seed, good, **options):
     return MISSED
 
 
-def search_with_opvet(opvet, strategy, seed, good):
-    """The same. It can't be told when to stop, so a search that falls short is run again longer."""
-    for trials in (40, MOST_TRIALS):
-        flags = ["--strategy", strategy, "--seed", seed, "--trials", trials]
-        lines, _ = run_opvet(opvet, "c", SPACE, *flags)
-        hits = [line for line in timed(lines) if key_of(line["params"]) in good]
-        if hits:
-            return min((line["trial"], line["elapsed_s"]) for line in hits)
-    return MISSED
+def search_with_opvet(opvet, seed, good):
+    """The same. It can't be told when to stop, so it has a limit, past which it has missed."""
+    lines, _ = run_opvet(opvet, "c", SPACE, "--seed", seed, "--trials", OUR_TRIALS)
+    hits = [line for line in timed(lines) if key_of(line["params"]) in good]
+    return min(((line["trial"], line["elapsed_s"]) for line in hits), default=MISSED)
 
 
 def show(name, runs):
@@ -120,7 +123,7 @@ def replay(folder, times, good):
 def race(opvet, strategy, good, seeds):
     ours, theirs = [], []
     for seed in seeds:
-        ours.append(search_with_opvet(opvet, "model", seed, good))
+        ours.append(search_with_opvet(opvet, seed, good))
         theirs.append(search_with_kernel_tuner(strategy, seed, good))
         print(f"seed {seed}: opvet {ours[-1]}, {strategy} {theirs[-1]}", flush=True)
     show("opvet", ours)
@@ -132,7 +135,7 @@ def main():
     parser.add_argument("opvet")
     parser.add_argument("folder", type=lambda path: Path(path).resolve())
     parser.add_argument("step", choices=("record", "replay", "race"))
-    parser.add_argument("strategy", nargs="?", choices=THEIRS, default="bayes_opt")
+    parser.add_argument("strategy", nargs="?", choices=THEIRS, default="firefly_algorithm")
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     given = parser.parse_args()
     given.folder.mkdir(exist_ok=True)
