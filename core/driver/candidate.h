@@ -12,6 +12,7 @@ typedef struct candidate {
     result failure;  /* unless it is a pass, the timings are void */
     timing *timings; /* one for each case of the search */
     double max_ulp;
+    bool has_raced; /* so its timings are from the finals */
 } candidate;
 
 static inline bool candidate_is_sound(const candidate *self) {

@@ -125,6 +125,7 @@ static void race_on(finals *self, size_t at) {
     for (size_t i = 0; i < count; i++) {
         of->summary.dropped -= entered[i]->of->record.is_dropped;
         entered[i]->of->record.is_dropped = false;
+        entered[i]->of->has_raced = true;
         entered[i]->of->timings[at] = racers[i].measured;
         entered[i]->turns[at] = racers[i].turns;
         if (racers[i].outcome.status != STATUS_PASS)

@@ -8,7 +8,8 @@
 
 enum { USUAL_SAMPLES = 7 };
 
-static const double TURN_SECONDS = 2e-3;
+/* A core that has just woken needs a millisecond or two to reach its speed. */
+static const double TURN_SECONDS = 6e-3;
 
 /* What one worker is doing. */
 typedef struct job {

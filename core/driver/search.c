@@ -53,7 +53,8 @@ bool search_read_test(search *self, const candidate *with, const settings *extra
 
 double search_score(const search *self, const candidate *of) {
     double sum = 0;
-    for (size_t i = 0; i < self->cases.count; i++) sum += log(of->timings[i].time.median);
+    for (size_t i = 0; i < self->cases.count; i++)
+        sum += log(of->has_raced ? of->timings[i].time.median : of->timings[i].time.low);
     return exp(sum / (double)self->cases.count);
 }
 
@@ -166,6 +167,9 @@ static void record(searcher *self, candidate *tried) {
     search *of = self->of;
     *ARENA_PUSH(&of->memory, of->tried, of->count) = tried;
     tried->record.trial = of->summary.tried = of->count;
+    progress_advance(&of->out->bar,
+                     fmax((double)of->count / (double)size_min(self->trials, of->over.points),
+                          elapsed(self) / self->budget));
     of->summary.resumed += tried->record.is_resumed;
     if (!candidate_is_sound(tried)) {
         tried->record.is_dropped = false;

@@ -31,7 +31,8 @@ bool search_run(search *self, cause *why);
 bool search_read_test(search *self, const candidate *with, const settings *extra, suite *as_flags,
                       test *read, cause *why);
 
-/* The geometric mean of its times. */
+/* The geometric mean of its times. A disturbance only ever adds time, so until a candidate has
+ * raced, the low end of its interval stands for it. */
 double search_score(const search *self, const candidate *of);
 
 /* Records and reports the failure, with a command that repeats it. */

@@ -13,7 +13,7 @@ typedef struct timing_order {
     strings values;    /* one for each of the test's `tune` keys; none keeps the current ones */
     uint64_t samples;  /* at least; with none the kernel is only built and checked */
     double seconds;    /* to go on taking more for */
-    double rival;      /* the time of a launch to beat, or 0: far from it, the turn is cut short */
+    double rival;      /* the time of a launch to beat, or 0: far from it, fewer samples will do */
     bool keeps_data;   /* inputs and expected outputs are made once, and serve later turns */
     bool frees_memory; /* afterwards, so that the next turn finds the tensors on other pages */
 } timing_order;

@@ -198,9 +198,8 @@ static bool take_turn(turn *self, const timing_order *order, arena *owner, reals
         if (!take_sample(self, &seconds)) return false;
         reals_add(owner, samples, seconds);
         fastest = fmin(fastest, seconds);
-    } while (!is_outrun(order, fastest, samples->count) &&
-             (samples->count < order->samples ||
-              (samples->count < MOST_SAMPLES && machine_seconds() < end)));
+    } while ((samples->count < MOST_SAMPLES && machine_seconds() < end) ||
+             (samples->count < order->samples && !is_outrun(order, fastest, samples->count)));
     return true;
 }
 

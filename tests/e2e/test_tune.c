@@ -17,7 +17,7 @@ static const json_t *line_of(outcome ran, const char *flaw) {
 }
 
 TEST(a_small_space_is_searched_whole_within_requires) {
-    write_test("tune.EFFORT = 64, 1, 200, 32\ntune.PAD = 0, 1\n"
+    write_test("tune.EFFORT = 64, 1, 2000, 32\ntune.PAD = 0, 1\n"
                "requires = x.size <= 1024 && EFFORT + PAD != 2 && EFFORT + PAD != 33\n");
     outcome ran = TUNE("mine.ini");
     assert_status(ran, 0);
@@ -29,7 +29,7 @@ TEST(a_small_space_is_searched_whole_within_requires) {
     assert_field(last_line(ran, "type=case"), "best", "true");
     assert_field(last_line(ran, "type=case"), "comparison", "faster");
     assert_int_equal(count_lines(ran, "type=case roofline_share="), 5);
-    assert_int_equal(count_lines(ran, "dropped=true params={\"EFFORT\":200,\"PAD\":1}"), 1);
+    assert_int_equal(count_lines(ran, "dropped=true params={\"EFFORT\":2000,\"PAD\":1}"), 1);
     assert_contains(ran.out, "best: EFFORT=1 PAD=0");
 }
 
@@ -143,7 +143,7 @@ TEST(launch_sizes_are_tuned_on_an_opencl_device) {
     scratch_write("cl.ini", "[test cl]\nop = selu\ndtype = float32\ndevice = opencl\nshape = 4096\n"
                             "source = " SOURCE_DIR "/tests/zoo/opencl/selu.cl\n"
                             "call = guarded(x, y, (uint) y.size)\nlocal = GROUP\n"
-                            "global = ceil_div(y.size, GROUP) * GROUP\nrequires = x.size > 4000\n"
+                            "global = ceil_div(y.size, GROUP) * GROUP\nrequires = x.size == 4096\n"
                             "tune.GROUP = 1048576, 64\n");
     outcome ran = TUNE("cl.ini");
     assert_status(ran, 0);

@@ -135,7 +135,7 @@ def main():
     parser.add_argument("opvet")
     parser.add_argument("folder", type=lambda path: Path(path).resolve())
     parser.add_argument("step", choices=("record", "replay", "race"))
-    parser.add_argument("strategy", nargs="?", choices=THEIRS, default="firefly_algorithm")
+    parser.add_argument("strategy", nargs="?", choices=THEIRS, default="adaptive_tabu_greywolf")
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     given = parser.parse_args()
     given.folder.mkdir(exist_ok=True)

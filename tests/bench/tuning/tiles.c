@@ -13,8 +13,8 @@ static inline void add_tile(const float *a, const float *b, float *y, size_t row
     UNROLLED(UNROLL) for (size_t t = 0; t < terms; t++) {
         UNROLLED(8) for (size_t r = 0; r < ROWS; r++) {
             UNROLLED(4)
-            for (size_t v = 0; v < VECTORS; v++) sums[r][v] +=
-                a[(r < rows ? r : 0) * k + t] * ((const vector *)(b + t * n))[v];
+            for (size_t v = 0; v < VECTORS; v++)
+                sums[r][v] += a[(r < rows ? r : 0) * k + t] * ((const vector *)(b + t * n))[v];
         }
     }
     UNROLLED(8) for (size_t r = 0; r < ROWS; r++) {
