@@ -17,7 +17,7 @@ enum {
     MOST_EACH = 16,           /* builds of one worker in a heat */
 };
 
-static const double USUAL_BUDGET = 300;
+static const double USUAL_BUDGET = 300, FINDING_SECONDS = 10;
 
 typedef struct searcher {
     search *of;
@@ -241,7 +241,7 @@ static bool find_cases(searcher *self, cause *why) {
     permission given = allows(self, of->over.usual);
     for (uint64_t step = 0; !of->cases.count && given != POINT_STOP; step++) {
         if (first.status == STATUS_PASS) first = self->refusal;
-        if (step == of->over.points || elapsed(self) > self->budget) break;
+        if (step == of->over.points || elapsed(self) > fmax(self->budget, FINDING_SECONDS)) break;
         given = allows(self, space_shuffled(&of->over, 0, step));
     }
     if (of->cases.count) return true;

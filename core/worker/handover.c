@@ -58,9 +58,7 @@ static bool write_kernel(handover *self, json_t *about) {
     if (!from && entry) from = entry->from->path;
     if (!from && library && strchr(library, '/')) from = library;
     if (!from) return true;
-    const char *suffix = strrchr(basename(from), '.');
-    const char *name =
-        arena_format(&self->scratch, "kernel%s", suffix && from != library ? suffix : ".so");
+    const char *name = "kernel.so";
     const char *to = path_resolve(&self->scratch, self->folder, name);
     json_object_set_new(about, "kernel", json_string(name));
     unlink(to);

@@ -10,6 +10,7 @@ typedef struct cpu_device {
     const opvet_host *host;
     struct cpu_signature *signature; /* of the last call; one allocation, or NULL */
     double clock_cost;               /* of one reading, in nanoseconds; 0 until it is measured */
+    double flops_per_second[2];      /* in float32 and in float64; likewise */
 } cpu_device;
 
 opvet_status cpu_allocate(void *device, opvet_memory *memory);

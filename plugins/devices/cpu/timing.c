@@ -22,6 +22,9 @@ enum {
 /* Each way to move the bytes is tried for so long, and a short pass is repeated to last so long. */
 static const double TRIAL_SECONDS = 3e-3, PASS_SECONDS = 2e-5;
 
+/* The system may leave a new thread on its parent's core for tens of milliseconds. */
+static const double ARITHMETIC_SECONDS = 0.1;
+
 int64_t cpu_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -138,7 +141,9 @@ static void multiply_part(void *context, size_t task) {
 static double measure_arithmetic(probe *self) {
     const opvet_host *host = self->cpu->host;
     double best = INFINITY;
-    for (int i = 0; i < LEAST_PASSES; i++) {
+    int64_t first = cpu_now();
+    for (int i = 0; i < LEAST_PASSES || cpu_seconds_since(self->cpu, first) < ARITHMETIC_SECONDS;
+         i++) {
         int64_t start = cpu_now();
         host->parallel_for(host, MULTIPLY_TASKS, multiply_part, self);
         best = fmin(best, cpu_seconds_since(self->cpu, start));
@@ -160,8 +165,9 @@ opvet_status cpu_roofline(void *device, const opvet_counts *work, opvet_dtype dt
     opvet_status status = cpu_allocate(cpu, &self.from);
     if (status == OPVET_OK) status = cpu_allocate(cpu, &self.to);
     if (status == OPVET_OK) {
-        limits->bytes_per_second = measure_bandwidth(&self);
-        limits->flops_per_second = measure_arithmetic(&self);
+        double *peak = &cpu->flops_per_second[self.is_wide];
+        if (!*peak) *peak = measure_arithmetic(&self);
+        *limits = (opvet_roofline){measure_bandwidth(&self), *peak};
     }
     cpu_release(cpu, &self.from);
     cpu_release(cpu, &self.to);

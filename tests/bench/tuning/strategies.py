@@ -28,11 +28,23 @@ SPACE = {
     "DEPTH": [8, 32, 128, 256],
     "UNROLL": [1, 2, 4],
 }
-THEIRS = (
-    "random_sample bayes_opt genetic_algorithm diff_evo pso firefly_algorithm dual_annealing "
-    "simulated_annealing basinhopping greedy_ils greedy_mls ordered_greedy_mls mls hybrid_vndx "
-    "adaptive_tabu_greywolf"
-).split()
+THEIRS = [
+    "random_sample",
+    "bayes_opt",
+    "genetic_algorithm",
+    "diff_evo",
+    "pso",
+    "firefly_algorithm",
+    "dual_annealing",
+    "simulated_annealing",
+    "basinhopping",
+    "greedy_ils",
+    "greedy_mls",
+    "ordered_greedy_mls",
+    "mls",
+    "hybrid_vndx",
+    "adaptive_tabu_greywolf",
+]
 SEEDS = range(1, 11)
 OUR_TRIALS, THEIR_TRIALS = 64, 300
 MISSED = (math.inf, math.inf)

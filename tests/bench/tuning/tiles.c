@@ -1,7 +1,15 @@
 /* y = a b, in tiles of ROWS by VECTORS vectors of WIDTH floats, DEPTH terms at a time. */
 #include <stddef.h>
 
-#define COLUMNS (VECTORS * WIDTH)
+#ifndef ROWS
+#define ROWS 6
+#define VECTORS 2
+#define WIDTH 8
+#define DEPTH 256
+#define UNROLL 1
+#endif
+
+#define COLUMNS ((size_t)VECTORS * WIDTH)
 #define PRAGMA(words) _Pragma(#words)
 #define UNROLLED(times) PRAGMA(GCC unroll times)
 
@@ -51,6 +59,6 @@ float timed(const float *a, const float *b, float *y, int m, int k, int n) {
     clock_gettime(CLOCK_MONOTONIC, &start);
     multiply(a, b, y, m, k, n);
     clock_gettime(CLOCK_MONOTONIC, &end);
-    return 1e3f * (end.tv_sec - start.tv_sec) + 1e-6f * (end.tv_nsec - start.tv_nsec);
+    return 1e3f * (float)(end.tv_sec - start.tv_sec) + 1e-6f * (float)(end.tv_nsec - start.tv_nsec);
 }
 #endif
