@@ -35,8 +35,9 @@ static void add_header(identity *self, const char *includer, const char *name) {
     add_source(self, path_resolve(scratch, path_directory(scratch, includer), name));
     for (size_t i = 0; i < flags->count; i++) {
         if (strncmp(flags->items[i], "-I", 2) != 0) continue;
-        const char *folder = flags->items[i][2] ? flags->items[i] + 2 : flags->items[i + 1];
-        if (folder) add_source(self, path_resolve(scratch, folder, name));
+        const char *folder = flags->items[i] + 2;
+        if (!*folder && i + 1 < flags->count) folder = flags->items[i + 1];
+        add_source(self, path_resolve(scratch, folder, name));
     }
 }
 

@@ -84,7 +84,7 @@ static bool conclude(tuner *self, search *of, cause *why) {
     }
     if (!ok) return false;
     for (size_t i = 0; i < of->count; i++)
-        if (of->tried[i] != winner) report_times(of, of->tried[i]);
+        if (!of->tried[i]->record.is_best) report_times(of, of->tried[i]);
     if (winner) report_times(of, winner);
     if (!winner) report_no_winner(of);
     report_search(&self->out, &of->summary);

@@ -104,7 +104,7 @@ void forecast_fit(forecast *self, const evidence *known, size_t count) {
         for (size_t at = 0; at < self->over->count; at++)
             self->ranks[at * MOST_EVIDENCE + i] = space_rank(self->over, known[i].point, at);
     }
-    learn_influence(self, self->fits++ % self->over->count);
+    learn_influence(self, self->fits++ % size_max(self->over->count, 1));
     factorise(self);
 }
 

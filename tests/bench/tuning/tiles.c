@@ -34,6 +34,8 @@ static inline void add_tile(const float *a, const float *b, float *y, size_t row
     }
 }
 
+void multiply(const float *a, const float *b, float *y, size_t m, size_t k, size_t n);
+
 void multiply(const float *a, const float *b, float *y, size_t m, size_t k, size_t n) {
     size_t tiled = k ? n / COLUMNS * COLUMNS : 0;
     for (size_t t = 0; t < k; t += DEPTH)
