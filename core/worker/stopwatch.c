@@ -11,6 +11,7 @@ enum {
     MOST_BATCHES = 32,      /* in a sample */
     MOST_SAMPLES = 4096,    /* in a turn */
     PROBES = 12,
+    ACQUITTALS = 2, /* one probe may have been interrupted by the system */
 };
 
 /* A launch under SHORT_SECONDS goes in a batch, and one over LONG_SECONDS gains nothing from a
@@ -150,11 +151,14 @@ static bool probe_for_cache(turn *self) {
     course *of = self->of;
     double repeated = 0;
     of->is_probed = true;
-    for (int i = 0; i < PROBES; i++) {
+    for (int suspect = 0, honest = 0; suspect < PROBES;) {
         if (!refill(self) || !warm_up(self) || !stir(self, false) || !launch(self)) return false;
         repeated = of->last;
         if (!stir(self, true) || !launch(self) || !check(self, TIMED)) return false;
-        if (of->last < 3 * repeated + SHORT_SECONDS / 2) return true;
+        if (of->last >= 3 * repeated + SHORT_SECONDS / 2)
+            suspect++;
+        else if (++honest == ACQUITTALS)
+            return true;
     }
     text *message = &self->at->message;
     text_truncate(message, 0);
