@@ -26,7 +26,8 @@ static void turn_to(kept_inputs *self, const form *shaped) {
 
 /* The first sets stay, since those are the usual inputs, which most layouts take. */
 bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, pool *threads,
-                      cause *why) {
+                      kept_set **set, cause *why) {
+    *set = NULL;
     size_t bytes = 0;
     for (int32_t i = 0; i < from->problem->input_count; i++)
         bytes += bytes_of(&from->problem->inputs[i]);
@@ -36,6 +37,7 @@ bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from,
             strcmp(self->sets[i].pattern, from->pattern) != 0)
             continue;
         copy_set(from->problem, (char *)self->memory.data + i * bytes, false);
+        *set = &self->sets[i];
         return true;
     }
     if (!supply_fill(from, 0, threads, why)) return false;
@@ -46,10 +48,9 @@ bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from,
         !pages_reserve(&self->memory, KEPT_INPUTS_BYTES, &ignored))
         return true;
     copy_set(from->problem, (char *)self->memory.data + next * bytes, true);
-    case_set_label(self->sets[next].pattern, from->pattern);
-    self->sets[next].seed = from->seed;
-    self->sets[next].origin = from->origin;
-    self->count++;
+    *set = &self->sets[self->count++];
+    **set = (kept_set){.seed = from->seed, .origin = from->origin};
+    case_set_label((*set)->pattern, from->pattern);
     return true;
 }
 
@@ -58,4 +59,26 @@ void kept_inputs_free(kept_inputs *self) {
     text_free(&self->next_form);
     pages_free(&self->memory);
     self->count = 0;
+}
+
+bool kept_set_recall(const kept_set *set, uint64_t hash, verdict *heard) {
+    for (const kept_pass *pass = set->passes; pass < set->passes + set->pass_count; pass++) {
+        if (pass->hash != hash) continue;
+        *heard = (verdict){.max_ulp = pass->max_ulp,
+                           .worst = pass->worst,
+                           .saw_nan = pass->saw_nan,
+                           .expects_nonzero = pass->expects_nonzero,
+                           .rejects_zeros = pass->rejects_zeros};
+        return true;
+    }
+    return false;
+}
+
+void kept_set_note(kept_set *set, uint64_t hash, const verdict *heard) {
+    for (size_t i = 0; i < OPVET_MAX_OUTPUTS; i++)
+        if (heard->wrong[i].count || heard->unwritten[i].count) return;
+    if (set->pass_count == KEPT_PASSES) return;
+    set->passes[set->pass_count++] =
+        (kept_pass){hash,           heard->max_ulp,         heard->worst,
+                    heard->saw_nan, heard->expects_nonzero, heard->rejects_zeros};
 }

@@ -1,25 +1,46 @@
 /* Inputs made for the current shapes and attributes. Every variant and layout gets the same ones,
- * and a copy is far cheaper than drawing them again. */
+ * and a copy is far cheaper than drawing them again. Most also give the same outputs, bit for bit,
+ * so those that have passed are noted. */
 #pragma once
 
 #include "base/machine.h"
 #include "data/supply.h"
+#include "judge/judge.h"
 #include "model/case.h"
 
-enum { KEPT_INPUTS_BYTES = 32 << 20, KEPT_INPUTS_SETS = 64 };
+enum { KEPT_INPUTS_BYTES = 32 << 20, KEPT_INPUTS_SETS = 64, KEPT_PASSES = 4 };
+
+/* The verdict on outputs with no wrong element. */
+typedef struct kept_pass {
+    uint64_t hash;
+    double max_ulp;
+    size_t worst;
+    bool saw_nan, expects_nonzero, rejects_zeros;
+} kept_pass;
+
+typedef struct kept_set {
+    label pattern;
+    uint64_t seed, origin;
+    size_t pass_count;
+    kept_pass passes[KEPT_PASSES];
+} kept_set;
 
 /* For one test in one dtype. It starts as {0}. */
 typedef struct kept_inputs {
     text form, next_form;
     pages memory;
     size_t count; /* of sets, which are all of one size */
-    struct {
-        label pattern;
-        uint64_t seed, origin;
-    } sets[KEPT_INPUTS_SETS];
+    kept_set sets[KEPT_INPUTS_SETS];
 } kept_inputs;
 
-/* Does what supply_fill does, for all inputs of a case of this form. */
+/* Does what supply_fill does, for all inputs of a case of this form. Gives the set that keeps them
+ * until the next call, or NULL if there is no room. */
 bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, pool *threads,
-                      cause *why);
+                      kept_set **set, cause *why);
 void kept_inputs_free(kept_inputs *self);
+
+/* Gives the verdict on outputs of this hash, if they have passed on the set's inputs. */
+bool kept_set_recall(const kept_set *set, uint64_t hash, verdict *heard);
+
+/* Notes a verdict, unless it finds a fault. */
+void kept_set_note(kept_set *set, uint64_t hash, const verdict *heard);

@@ -17,6 +17,8 @@ typedef struct trial {
     const char *occasion; /* what sets the current launch apart from the first */
     text found;           /* the words for a fault, while they are being put together */
     bool sketches;        /* for a report, now or later */
+    kept_set *kept;       /* that holds the current inputs, or NULL */
+    uint64_t heard_hash;  /* then: of the outputs that were last judged */
     bool has_erred;
     cause *why;
 } trial;
@@ -52,9 +54,11 @@ static bool fill_inputs(trial *self, const supply *from) {
     bench *at = self->at;
     const test_case *item = &self->next->item;
     uint32_t skipped = item->layout.kind == LAYOUT_ALIASED ? 1U << item->layout.which : 0;
+    self->kept = NULL;
     if (skipped || plan_is_brief(at->bound, self->next))
         return supply_fill(from, skipped, at->on->threads, self->why);
-    return kept_inputs_fill(&at->inputs, &item->form, from, at->on->threads, self->why);
+    return kept_inputs_fill(&at->inputs, &item->form, from, at->on->threads, &self->kept,
+                            self->why);
 }
 
 static bool load(trial *self, side flush, const char *pattern_name, uint64_t seed) {
@@ -114,10 +118,23 @@ static void sketch_if_worst(trial *self) {
     sketch_output(&self->matter, 0, at->on->threads, NULL, &at->curve);
 }
 
+/* Bits that have passed on these inputs need no second hearing. After an expected fault the inputs
+ * may no longer be those that were kept. */
+static bool find_verdict(trial *self) {
+    bench *at = self->at;
+    if (self->outcome->status != STATUS_PASS) self->kept = NULL;
+    if (self->kept) {
+        self->heard_hash = stage_hash_outputs(at->on);
+        if (kept_set_recall(self->kept, self->heard_hash, at->verdicts)) return true;
+    }
+    if (!judge(&self->matter, at->on->threads, at->verdicts, self->why)) return false;
+    if (self->kept) kept_set_note(self->kept, self->heard_hash, at->verdicts);
+    return true;
+}
+
 static bool hear(trial *self) {
     bench *at = self->at;
-    if (!succeeds(self, judge(&self->matter, at->on->threads, at->verdicts, self->why)))
-        return false;
+    if (!succeeds(self, find_verdict(self))) return false;
     const verdict *heard = at->verdicts;
     if (heard->max_ulp > self->outcome->max_ulp) {
         self->outcome->max_ulp = heard->max_ulp;
@@ -215,7 +232,7 @@ static bool explain_difference(trial *self, uint64_t first_hash) {
  * hearing. */
 static bool repeat(trial *self) {
     if (!self->at->bound->test->deterministic) return check(self, POISON_JUNK);
-    uint64_t first_hash = stage_hash_outputs(self->at->on);
+    uint64_t first_hash = self->kept ? self->heard_hash : stage_hash_outputs(self->at->on);
     return launch(self, POISON_JUNK) &&
            (stage_hash_outputs(self->at->on) == first_hash || explain_difference(self, first_hash));
 }

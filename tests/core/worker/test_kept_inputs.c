@@ -7,6 +7,7 @@ enum { COUNT = 100 };
 
 static hook_host services = {{.fail = hook_fail}};
 static size_t draws;
+static kept_set *set;
 
 static opvet_status count_draws(const opvet_problem *problem, const opvet_fill *fill) {
     (void)problem;
@@ -28,7 +29,7 @@ static bool is_drawn(kept_inputs *kept, int64_t length, const char *name, uint64
     pool *threads = pool_new(1);
     cause why;
     draws = 0;
-    assert_true(kept_inputs_fill(kept, &shaped, &from, threads, &why));
+    assert_true(kept_inputs_fill(kept, &shaped, &from, threads, &set, &why));
     bool was_drawn = draws > 0;
     memcpy(got, values, sizeof got);
     assert_true(supply_fill(&from, 0, threads, &why));
@@ -53,12 +54,31 @@ TEST(when_it_is_full_the_first_sets_stay) {
     for (uint64_t seed = 0; seed <= KEPT_INPUTS_SETS; seed++)
         assert_true(is_drawn(&kept, COUNT, "usual", seed));
     assert_true(is_drawn(&kept, COUNT, "usual", KEPT_INPUTS_SETS));
+    assert_null(set);
     assert_false(is_drawn(&kept, COUNT, "usual", 0));
+    kept_inputs_free(&kept);
+}
+
+TEST(a_pass_is_recalled_for_the_same_inputs_and_outputs_alone) {
+    kept_inputs kept = {0};
+    verdict heard = {0};
+    is_drawn(&kept, COUNT, "usual", 1);
+    kept_set_note(set, 7, &(verdict){.max_ulp = 0.25, .saw_nan = true});
+    kept_set_note(set, 8, &(verdict){.wrong[1].count = 1});
+    kept_set_note(set, 9, &(verdict){.unwritten[0].count = 1});
+    is_drawn(&kept, COUNT, "usual", 2);
+    assert_false(kept_set_recall(set, 7, &heard));
+    is_drawn(&kept, COUNT, "usual", 1);
+    assert_false(kept_set_recall(set, 8, &heard) || kept_set_recall(set, 9, &heard));
+    assert_true(kept_set_recall(set, 7, &heard) && heard.max_ulp == 0.25 && heard.saw_nan);
+    is_drawn(&kept, COUNT - 1, "usual", 1);
+    assert_false(kept_set_recall(set, 7, &heard));
     kept_inputs_free(&kept);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pass_is_recalled_for_the_same_inputs_and_outputs_alone),
         cmocka_unit_test(only_the_same_form_pattern_and_seed_are_copied),
         cmocka_unit_test(when_it_is_full_the_first_sets_stay),
     };
