@@ -28,13 +28,23 @@ typedef struct opvet_panel {
 
 typedef void opvet_panel_formula(opvet_panel *panel);
 
+static inline size_t opvet_row_column(const opvet_piece *piece, size_t row) {
+    return piece->width > 1 ? row % piece->width : 0;
+}
+
+/* Where a row starts in an array of rows of that length. */
+static inline size_t opvet_row_start_in(const opvet_piece *piece, size_t row, size_t length) {
+    size_t column = opvet_row_column(piece, row);
+    return (row - column) * length + column;
+}
+
 static inline size_t opvet_row_start(const opvet_piece *piece, size_t row) {
-    return row / piece->width * piece->length * piece->width + row % piece->width;
+    return opvet_row_start_in(piece, row, piece->length);
 }
 
 /* Rows past the piece's last repeat it. */
 static inline void opvet_lane_starts(const opvet_piece *piece, size_t row, size_t *starts) {
-    size_t start = opvet_row_start(piece, row), column = row % piece->width;
+    size_t start = opvet_row_start(piece, row), column = opvet_row_column(piece, row);
     for (size_t lane = 0; lane < OPVET_F64_LANES; lane++) {
         starts[lane] = start;
         if (row + lane + 1 >= piece->slabs * piece->width) continue;

@@ -33,7 +33,8 @@ typedef struct opvet_rows {
  * padding follows it. */
 typedef struct opvet_piece {
     const opvet_problem *problem;
-    size_t first; /* the first input's element that it starts at */
+    size_t first;        /* the first input's element that it starts at */
+    size_t slab, column; /* the same place, along outer and inner */
     size_t slabs, length, width, repeat;
     const double *in[OPVET_MAX_INPUTS]; /* a table is whole, unless the method `spreads` */
     double *out[OPVET_MAX_OUTPUTS];
@@ -103,7 +104,7 @@ static inline opvet_status opvet_infer_rows(const opvet_problem *problem, opvet_
 static inline opvet_row_walk opvet_plan_rows(const opvet_problem *problem,
                                              const opvet_row_method *method) {
     opvet_row_walk walk = {problem, method, method->rows_of(problem), 1, 1, 1, 0, 1, false};
-    if (opvet_size(problem->outputs) == 0) return walk;
+    if (!opvet_size(problem->outputs) || !walk.rows.length || !walk.rows.inner) return walk;
     size_t fitting = opvet_greater(OPVET_PIECE_ELEMENTS / walk.rows.length, 1);
     size_t columns = opvet_ceil_div(fitting, OPVET_PIECE_COLUMNS) * OPVET_PIECE_COLUMNS;
     walk.width = opvet_lesser(walk.rows.inner, columns);
@@ -124,11 +125,11 @@ typedef struct opvet_runs {
 } opvet_runs;
 
 static inline opvet_runs opvet_runs_of(const opvet_row_walk *walk, const opvet_piece *piece,
-                                       size_t index, const opvet_tensor *tensor) {
-    size_t inner = walk->rows.inner, slab = opvet_size(tensor) / walk->rows.outer;
-    size_t first = index / walk->across * walk->slabs * slab + index % walk->across * walk->width;
+                                       const opvet_tensor *tensor) {
+    size_t inner = walk->rows.inner, slab = opvet_size(tensor) / opvet_greater(walk->rows.outer, 1);
+    size_t first = piece->slab * slab + piece->column;
     opvet_runs whole = {first, 1, piece->slabs * slab, 0};
-    opvet_runs lines = {first, slab / inner, piece->width, inner};
+    opvet_runs lines = {first, slab / opvet_greater(inner, 1), piece->width, inner};
     return walk->across == 1 ? whole : lines;
 }
 
@@ -164,8 +165,7 @@ static inline size_t opvet_input_room(const opvet_row_walk *walk, int32_t input)
 }
 
 /* Gives the piece its arrays, and loads the tables. Returns the memory to free, or NULL. */
-static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *piece,
-                                       double **inputs) {
+static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *piece) {
     const opvet_problem *problem = walk->problem;
     size_t length = walk->rows.length, each = opvet_padded(walk->slabs * length * walk->width);
     piece->in_lanes = length < OPVET_LONG_ROW || walk->width >= OPVET_F64_LANES;
@@ -184,7 +184,7 @@ static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *
             if (done > 0) memcpy(next + done, next, size * sizeof *next);
         }
         opvet_store_f64(next + room, opvet_f64(0));
-        piece->in[i] = inputs[i] = next;
+        piece->in[i] = next;
         next += opvet_padded(room);
     }
     for (int32_t i = 0; i < problem->output_count; i++, next += each) piece->out[i] = next;
@@ -193,15 +193,15 @@ static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *
     return all;
 }
 
-static inline void opvet_load_piece(const opvet_row_walk *walk, opvet_runs runs,
-                                    double *const *inputs) {
+/* The inputs' arrays stand first in a piece's memory. */
+static inline void opvet_load_piece(const opvet_row_walk *walk, opvet_runs runs, double *to) {
     const opvet_problem *problem = walk->problem;
-    for (int32_t i = 0; i < problem->input_count; i++) {
+    for (int32_t i = 0; i < problem->input_count; to += opvet_padded(opvet_input_room(walk, i++))) {
         if (walk->rows.tables >> i & 1) continue;
         for (size_t run = 0; run < runs.count; run++)
             opvet_load_wide(problem->host, &problem->inputs[i], runs.first + run * runs.stride,
-                            runs.length, inputs[i] + run * runs.length);
-        opvet_store_f64(inputs[i] + runs.count * runs.length, opvet_f64(0));
+                            runs.length, to + run * runs.length);
+        opvet_store_f64(to + runs.count * runs.length, opvet_f64(0));
     }
 }
 
@@ -210,24 +210,25 @@ static inline opvet_status opvet_walk_rows(const opvet_row_walk *walk, size_t fi
                                            opvet_sink *sink) {
     const opvet_problem *problem = walk->problem;
     opvet_piece piece;
-    double *inputs[OPVET_MAX_INPUTS] = {NULL};
     memset(&piece, 0, sizeof piece);
     piece.problem = problem;
     piece.length = walk->rows.length;
     piece.repeat = walk->rows.repeat;
-    double *memory = opvet_allot_rows(walk, &piece, inputs);
+    double *memory = opvet_allot_rows(walk, &piece);
     if (!memory)
         return problem->host->fail(problem->host, "out of memory for rows of %zu", piece.length);
     for (size_t i = first; i < first + count; i++) {
-        piece.slabs = opvet_lesser(walk->slabs, walk->rows.outer - i / walk->across * walk->slabs);
-        piece.width = opvet_lesser(walk->width, walk->rows.inner - i % walk->across * walk->width);
-        opvet_runs runs = opvet_runs_of(walk, &piece, i, problem->inputs);
+        size_t down = walk->across > 1 ? i / walk->across : i;
+        piece.slab = down * walk->slabs;
+        piece.column = (i - down * walk->across) * walk->width;
+        piece.slabs = opvet_lesser(walk->slabs, walk->rows.outer - piece.slab);
+        piece.width = opvet_lesser(walk->width, walk->rows.inner - piece.column);
+        opvet_runs runs = opvet_runs_of(walk, &piece, problem->inputs);
         piece.first = runs.first;
-        opvet_load_piece(walk, runs, inputs);
+        opvet_load_piece(walk, runs, memory);
         (sink ? walk->method->reference : walk->method->kernel)(&piece);
         for (int32_t y = 0; y < problem->output_count; y++)
-            opvet_deliver_runs(&piece, y, opvet_runs_of(walk, &piece, i, &problem->outputs[y]),
-                               sink);
+            opvet_deliver_runs(&piece, y, opvet_runs_of(walk, &piece, &problem->outputs[y]), sink);
     }
     free(memory);
     return OPVET_OK;

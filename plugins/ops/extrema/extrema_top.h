@@ -23,7 +23,7 @@ static inline size_t top_count(const opvet_problem *problem) {
 static inline void top_write(const opvet_piece *piece, size_t row, const entry *best) {
     size_t k = top_count(piece->problem), width = piece->width;
     const double *x = piece->in[0] + opvet_row_start(piece, row);
-    for (size_t i = 0, to = row / width * k * width + row % width; i < k; i++, to += width) {
+    for (size_t i = 0, to = opvet_row_start_in(piece, row, k); i < k; i++, to += width) {
         memcpy(piece->out[TOP_VALUES] + to, x + (size_t)best[i].place * width, sizeof *x);
         memcpy(piece->out[TOP_INDICES] + to, &best[i].place, sizeof *x);
     }
