@@ -2,6 +2,7 @@
  * queue has a prelude; source/common.cl says what that defines. */
 #include <opvet/plugin.h>
 
+#include "elementwise.h"
 #include "program.h"
 #include "sources.h"
 
@@ -29,7 +30,8 @@ enum { ANY_LAYOUT = OPVET_SUPPORTS_INPLACE | OPVET_SUPPORTS_STRIDES };
     ROW(equal, map, OPVET_SUPPORTS_STRIDES, FORMULAS_EQUAL, .arity = 2,                            \
         .computes = ARITHMETIC_OWN, .result = OPVET_BOOL)                                          \
     ROW(mean_square, sum, 0, FORMULAS_MEAN_SQUARE)                                                 \
-    ROW(selu, map, ANY_LAYOUT, FORMULAS_SELU, .arity = 1)
+    ROW(selu, map, ANY_LAYOUT, FORMULAS_SELU, .arity = 1)                                          \
+    ELEMENTWISE_OPERATORS(ROW)
 
 #define DEFINE_BUILD(name, driver, layouts, ...)                                                   \
     static opvet_status name##_build(const opvet_problem *problem, void **state) {                 \

@@ -36,11 +36,14 @@ static storage storage_of(opvet_dtype dtype, arithmetic computes) {
     }
 }
 
-static const char *real_of(opvet_dtype dtype, arithmetic computes) {
-    if (computes == ARITHMETIC_NONE) return "int";
-    if (computes == ARITHMETIC_FLOATS || opvet_dtype_is_float(dtype))
-        return dtype == OPVET_FLOAT64 ? "double" : "float";
-    return opvet_dtype_size(dtype) < 4 ? "int" : storage_of(dtype, computes).type;
+static opvet_dtype real_of(opvet_dtype dtype, arithmetic computes) {
+    bool is_wide = opvet_dtype_size(dtype) == 8;
+    if (computes == ARITHMETIC_FLOATS ||
+        (opvet_dtype_is_float(dtype) && computes != ARITHMETIC_NONE))
+        return dtype == OPVET_FLOAT64 ? OPVET_FLOAT64 : OPVET_FLOAT32;
+    if (computes == ARITHMETIC_OWN && opvet_dtype_code(dtype) == OPVET_CODE_INT)
+        return is_wide ? OPVET_INT64 : OPVET_INT32;
+    return is_wide ? OPVET_UINT64 : OPVET_UINT32;
 }
 
 static program shape_for(const opvet_problem *problem) {
@@ -58,14 +61,20 @@ opvet_status program_build(const opvet_problem *problem, const recipe *wanted, c
     program made = shape_for(problem);
     storage element = storage_of(problem->dtype, wanted->computes);
     storage result = wanted->result ? storage_of(wanted->result, wanted->computes) : element;
-    const char *real = real_of(problem->dtype, wanted->computes);
+    made.made_from = *wanted;
+    made.real = real_of(problem->dtype, wanted->computes);
+    const char *real_is = made.real == OPVET_FLOAT64   ? "DOUBLE"
+                          : made.real == OPVET_FLOAT32 ? "FLOAT"
+                                                       : "INTEGER";
     char settings[512];
     snprintf(settings, sizeof settings,
              "\n#define THREADS %zu\n#define LANES %zu\n#define ARITY %d\n#define REAL %s\n"
              "#define ELEMENT %s\n#define ELEMENT_KIND KIND_%s\n"
-             "#define RESULT %s\n#define RESULT_KIND KIND_%s\n%s",
-             made.threads, made.lanes, wanted->arity, real, element.type, element.kind, result.type,
-             result.kind, strcmp(real, "double") == 0 ? "#define REAL_IS_DOUBLE\n" : "");
+             "#define RESULT %s\n#define RESULT_KIND KIND_%s\n#define REAL_IS_%s\n"
+             "#define FORMULA FORMULA_%s\n#define CONDITIONS %d\n",
+             made.threads, made.lanes, wanted->arity, storage_of(made.real, ARITHMETIC_OWN).type,
+             element.type, element.kind, result.type, result.kind, real_is, wanted->name,
+             wanted->has_condition);
     const char *texts[] = {
         problem->queue->prelude, settings, SOURCE_COMMON, SOURCE_LAYOUT, SOURCE_NEST,
         wanted->formula,         driver,   NULL};

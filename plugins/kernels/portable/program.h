@@ -12,6 +12,7 @@ enum { MOST_KERNELS = 3 };
 typedef enum arithmetic {
     ARITHMETIC_FLOATS, /* float32, or float64 for that dtype */
     ARITHMETIC_OWN,    /* the same, but integers stay integers */
+    ARITHMETIC_WRAPS,  /* the same, but integers are unsigned, so that they may overflow */
     ARITHMETIC_NONE,   /* elements are moved as bits */
 } arithmetic;
 
@@ -21,12 +22,17 @@ typedef struct recipe {
     int arity;           /* of an elementwise formula */
     arithmetic computes;
     opvet_dtype result; /* default: the case's */
+    int attributes;     /* how many of the first ones an elementwise formula reads, up to 2 */
+    bool has_limits;    /* these are a least and a greatest value of the dtype, or none */
+    bool has_condition; /* the first input is a bool */
 } recipe;
 
 /* A kernel's state. */
 typedef struct program {
     size_t lanes, threads;
     void *kernels[MOST_KERNELS];
+    recipe made_from;
+    opvet_dtype real; /* that the formula computes in */
 } program;
 
 /* `driver` is source that follows the formula. `symbols` end with NULL. */

@@ -1,13 +1,16 @@
-/* Packs a bundle, which compiles every own kernel and the zoo, and checks the double with it. */
+/* Packs a bundle, which compiles own kernels and the zoo, and checks the double with it. */
 #include <sys/stat.h>
 
 #include "devices/cuda/fixture.h"
 
+/* The whole catalogue takes minutes to compile. */
+#define OPERATORS "acos_grad discontinous_mov equal mean_square selu"
 #define CHECK "'moved here'/check "
 
 static void pack(void) {
     skip_without("command -v patchelf");
-    assert_status(shell("OPVET_BUNDLE_CUBINS=sm_80 \"$SOURCE_DIR\"/bundle/pack \"$BUILD_DIR\" b.tgz"
+    assert_status(shell("OPVET_BUNDLE_OPERATORS='" OPERATORS "' "
+                        "OPVET_BUNDLE_CUBINS=sm_80 \"$SOURCE_DIR\"/bundle/pack \"$BUILD_DIR\" b.tgz"
                         "&& tar -xzf b.tgz && mv opvet-bundle 'moved here'"),
                   0);
     struct stat archive;

@@ -23,7 +23,8 @@
  *   LANES                        elements in a pack: 2, 4, 8 or 16
  *   ELEMENT, ELEMENT_KIND        how an input is stored: a C type, and one of the kinds below
  *   RESULT, RESULT_KIND          likewise for the output
- *   REAL                         the type that formulas compute in; REAL_IS_DOUBLE if it is */
+ *   REAL                         the type that formulas compute in
+ *   REAL_IS_DOUBLE, REAL_IS_FLOAT or REAL_IS_INTEGER */
 #define KIND_PLAIN 0
 #define KIND_FLOAT16 1
 #define KIND_BFLOAT16 2

@@ -2,15 +2,40 @@
  *
  *     OPVET_FUNCTION reals formula(const reals *x);
  *
- * The output may be an input. */
+ * in which the inputs are followed by two attributes. The first CONDITIONS inputs are bools. The
+ * output may be an input. */
 #define FOR_INPUTS(k) _Pragma("unroll") for (uint k = 0; k < ARITY; k++)
 
-OPVET_FUNCTION result_pack apply(const element_pack *stored) {
+/* Two reals, each in the low bits of a word. */
+#define ATTRIBUTES ulong first_attribute, ulong second_attribute
+
+OPVET_FUNCTION reals real_in(ulong bits) {
+    union {
+        ulong bits;
+        real value;
+    } word;
+    word.bits = bits;
+    return (reals)(word.value);
+}
+
+/* The first `count` lanes of a pack of input k. */
+OPVET_FUNCTION element_pack gather_input(uint k, OPVET_GLOBAL const element *from, long start,
+                                         long stride, ulong count) {
+    if (k + 1 > CONDITIONS) return gather(from, start, stride, 0, count);
+    OPVET_GLOBAL const uchar *truths = (OPVET_GLOBAL const uchar *)from;
+    element_pack found;
+    FOR_LANES(lane) found.at[lane] = lane < count ? truths[start + lane * stride] : 0;
+    return found;
+}
+
+OPVET_FUNCTION result_pack apply(const element_pack *stored, ATTRIBUTES) {
     real_pack wide[ARITY], results;
     FOR_INPUTS(k) wide[k] = widen(stored[k]);
     FOR_PARTS(part) {
-        reals x[ARITY];
+        reals x[ARITY + 2];
         FOR_INPUTS(k) x[k] = wide[k].parts[part];
+        x[ARITY] = real_in(first_attribute);
+        x[ARITY + 1] = real_in(second_attribute);
         results.parts[part] = formula(x);
     }
     return narrow(results);
@@ -18,26 +43,28 @@ OPVET_FUNCTION result_pack apply(const element_pack *stored) {
 
 /* All operands are dense, have `size` elements, and start on a pack. */
 OPVET_KERNEL map_dense(OPVET_GLOBAL result *y, OPVET_GLOBAL const element *a,
-                       OPVET_GLOBAL const element *b, OPVET_GLOBAL const element *c, ulong share,
-                       ulong size) {
+                       OPVET_GLOBAL const element *b, OPVET_GLOBAL const element *c, ATTRIBUTES,
+                       ulong share, ulong size) {
     OPVET_GLOBAL const element *inputs[3] = {a, b, c};
     FOR_SHARE(pack, share, (size + LANES - 1) / LANES) {
         ulong first = pack * LANES, left = size - first;
         element_pack stored[ARITY];
         if (left >= LANES) {
-            FOR_INPUTS(k) stored[k] = load_pack(inputs[k] + first);
-            store_pack(y + first, apply(stored));
+            FOR_INPUTS(k)
+            stored[k] = k + 1 > CONDITIONS ? load_pack(inputs[k] + first)
+                                           : gather_input(k, inputs[k], first, 1, LANES);
+            store_pack(y + first, apply(stored, first_attribute, second_attribute));
         } else {
-            FOR_INPUTS(k) stored[k] = gather(inputs[k], first, 1, 0, left);
-            scatter(y + first, 1, left, apply(stored));
+            FOR_INPUTS(k) stored[k] = gather_input(k, inputs[k], first, 1, left);
+            scatter(y + first, 1, left, apply(stored, first_attribute, second_attribute));
         }
     }
 }
 
 /* Any strides, zero too. A pack lies along the innermost loop. Operand 0 of the nest is y. */
 OPVET_KERNEL map_strided(OPVET_GLOBAL result *y, OPVET_GLOBAL const element *a,
-                         OPVET_GLOBAL const element *b, OPVET_GLOBAL const element *c, ulong share,
-                         ulong packs, const loop_nest nest) {
+                         OPVET_GLOBAL const element *b, OPVET_GLOBAL const element *c, ATTRIBUTES,
+                         ulong share, ulong packs, const loop_nest nest) {
     OPVET_GLOBAL const element *inputs[3] = {a, b, c};
     ulong width = nest.sizes[0], packs_in_row = (width + LANES - 1) / LANES;
     FOR_SHARE(pack, share, packs) {
@@ -48,7 +75,9 @@ OPVET_KERNEL map_strided(OPVET_GLOBAL result *y, OPVET_GLOBAL const element *a,
         nest_locate(&nest, 1, row, 1 + ARITY, offsets);
         element_pack stored[ARITY];
         FOR_INPUTS(k)
-        stored[k] = gather(inputs[k], offsets[1 + k], nest.strides[1 + k][0], 0, width - first);
-        scatter(y + offsets[0], nest.strides[0][0], width - first, apply(stored));
+        stored[k] =
+            gather_input(k, inputs[k], offsets[1 + k], nest.strides[1 + k][0], width - first);
+        scatter(y + offsets[0], nest.strides[0][0], width - first,
+                apply(stored, first_attribute, second_attribute));
     }
 }
