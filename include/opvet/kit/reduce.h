@@ -183,7 +183,7 @@ static inline size_t opvet_reduction_grain(const opvet_reduction *walk) {
 }
 
 static inline opvet_extent opvet_reduction_extent(const opvet_reduction *walk, size_t tile) {
-    size_t across = opvet_ceil_div(walk->columns, walk->tile_columns);
+    size_t across = opvet_greater(opvet_ceil_div(walk->columns, walk->tile_columns), 1);
     opvet_extent extent;
     extent.group = tile / across * walk->tile_groups;
     extent.groups = opvet_lesser(walk->tile_groups, walk->groups.count - extent.group);
@@ -250,8 +250,9 @@ static inline void opvet_reduction_segment(const opvet_reduction *walk, const op
 static inline void opvet_reduction_segment_task(void *context, size_t index) {
     const opvet_reduction *walk = (const opvet_reduction *)context;
     /* Neighbouring tasks take the same segment of neighbouring tiles, which is close in memory. */
-    opvet_extent extent = opvet_reduction_extent(walk, index % walk->tiles);
-    opvet_reduction_segment(walk, &extent, index / walk->tiles, &walk->partial[index]);
+    size_t tiles = opvet_greater(walk->tiles, 1);
+    opvet_extent extent = opvet_reduction_extent(walk, index % tiles);
+    opvet_reduction_segment(walk, &extent, index / tiles, &walk->partial[index]);
 }
 
 /* If tiles are cut, reduces every segment, on all cores. The caller frees walk->partial. */

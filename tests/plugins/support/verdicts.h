@@ -22,7 +22,7 @@ static inline void sitting_place(sitting *self, int32_t i) {
     const opvet_result *made = &self->results[i];
     self->tensors[i] = (opvet_tensor){NULL, 1, 0, made->shape.rank, made->dtype, made->shape.dims};
     self->tensors[i].data =
-        calloc(opvet_size(&self->tensors[i]) + 1, opvet_dtype_size(made->dtype));
+        test_calloc(opvet_size(&self->tensors[i]) + 1, opvet_dtype_size(made->dtype));
 }
 
 /* `asked` is "softmax 2x3 attr.axis=0": the operator, its shapes, and attributes. Says whether the
@@ -58,7 +58,7 @@ static inline bool sitting_open(sitting *self, const char *plugin, opvet_dtype d
 }
 
 static inline void sitting_close(sitting *self) {
-    for (size_t i = 0; i < MOST_TENSORS; i++) free(self->tensors[i].data);
+    for (size_t i = 0; i < MOST_TENSORS; i++) test_free(self->tensors[i].data);
     trial_close(&self->builds);
 }
 
