@@ -111,7 +111,7 @@ static opvet_status find_operator(const opvet_problem *problem, void **state) {
 
 #define MUTANT(name)                                                                               \
     &(const opvet_kernel) {                                                                        \
-        .op = mutated, .variant = #name, .build = find_operator, .launch = name                    \
+        .op = mutated, .variant = #name, .build = find_operator, .launch = (name)                  \
     }
 
 static const opvet_kernel *const kernels[] = {MUTANT(faithful),      MUTANT(zeros),

@@ -13,16 +13,14 @@ opvet_status map_build(const opvet_problem *problem, const recipe *wanted, void 
 
 static void describe_loops(const opvet_problem *problem, loop_nest *nest) {
     const opvet_tensor *y = problem->outputs;
-    opvet_tensor views[MOST_OPERANDS] = {*y};
-    int64_t broadcast[MOST_OPERANDS][OPVET_MAX_RANK];
-    int count = 1 + problem->input_count;
-    for (int k = 1; k < count; k++)
-        views[k] = opvet_broadcast(&problem->inputs[k - 1], y, broadcast[k]);
     *nest = (loop_nest){0};
     for (int32_t axis = y->rank - 1; axis >= 0; axis--) {
-        int64_t strides[MOST_OPERANDS];
-        for (int k = 0; k < count; k++) strides[k] = opvet_stride(&views[k], axis);
-        nest_add(nest, y->shape[axis], strides, count);
+        int64_t strides[MOST_OPERANDS] = {opvet_stride(y, axis)}, broadcast[OPVET_MAX_RANK] = {0};
+        for (int32_t k = 0; k < problem->input_count; k++) {
+            opvet_tensor view = opvet_broadcast(&problem->inputs[k], y, broadcast);
+            strides[1 + k] = opvet_stride(&view, axis);
+        }
+        nest_add(nest, y->shape[axis], strides, 1 + problem->input_count);
     }
     if (!nest->rank) nest->sizes[nest->rank++] = 1;
 }

@@ -40,9 +40,9 @@ enum { ANY_LAYOUT = OPVET_SUPPORTS_INPLACE | OPVET_SUPPORTS_STRIDES };
 
 #define ENTRY(type, name, driver, layouts)                                                         \
     &(const opvet_kernel){.op = #name,                                                             \
-                          .device = type,                                                          \
+                          .device = (type),                                                        \
                           .variant = "portable",                                                   \
-                          .supports = layouts,                                                     \
+                          .supports = (layouts),                                                   \
                           .build = name##_build,                                                   \
                           .launch = driver##_launch},
 
