@@ -41,11 +41,31 @@ OPVET_FUNCTION result_pack apply(const element_pack *stored, ATTRIBUTES) {
     return narrow(results);
 }
 
+/* A GPU moves bytes faster than it can work on each. A function of one byte has as many values as
+ * a block has threads, so each thread computes one, and all look their elements up. */
+#define HAS_TABLE (ARITY == 1 && LANES == 16 && THREADS == 256)
+
+OPVET_FUNCTION result_pack look_up(OPVET_IN_SHARED const result *table, element_pack stored) {
+    result_pack found;
+    FOR_LANES(lane) found.at[lane] = table[(uchar)stored.at[lane]];
+    return found;
+}
+
 /* All operands are dense, have `size` elements, and start on a pack. */
 OPVET_KERNEL map_dense(OPVET_GLOBAL result *y, OPVET_GLOBAL const element *a,
                        OPVET_GLOBAL const element *b, OPVET_GLOBAL const element *c, ATTRIBUTES,
                        ulong share, ulong size) {
     OPVET_GLOBAL const element *inputs[3] = {a, b, c};
+#if HAS_TABLE
+    OPVET_SHARED result table[THREADS];
+    element_pack own;
+    FOR_LANES(lane) own.at[lane] = (element)OPVET_THREAD;
+    table[OPVET_THREAD] = apply(&own, first_attribute, second_attribute).at[0];
+    OPVET_BARRIER();
+#define APPLY(stored) look_up(table, stored[0])
+#else
+#define APPLY(stored) apply(stored, first_attribute, second_attribute)
+#endif
     FOR_SHARE(pack, share, (size + LANES - 1) / LANES) {
         ulong first = pack * LANES, left = size - first;
         element_pack stored[ARITY];
@@ -53,10 +73,10 @@ OPVET_KERNEL map_dense(OPVET_GLOBAL result *y, OPVET_GLOBAL const element *a,
             FOR_INPUTS(k)
             stored[k] = k + 1 > CONDITIONS ? load_pack(inputs[k] + first)
                                            : gather_input(k, inputs[k], first, 1, LANES);
-            store_pack(y + first, apply(stored, first_attribute, second_attribute));
+            store_pack(y + first, APPLY(stored));
         } else {
             FOR_INPUTS(k) stored[k] = gather_input(k, inputs[k], first, 1, left);
-            scatter(y + first, 1, left, apply(stored, first_attribute, second_attribute));
+            scatter(y + first, 1, left, APPLY(stored));
         }
     }
 }
