@@ -26,11 +26,6 @@ foreach(file IN LISTS tests)
         add_dependencies(${name} cuda_declarations cudart_double)
     endif()
 endforeach()
-# The plain build compiles every kernel, which a sanitizer would only make slower.
-if(OPVET_SANITIZE)
-    set_tests_properties(devices.cuda.bundle PROPERTIES ENVIRONMENT
-        "OPVET_BUNDLE_OPERATORS=acos_grad discontinous_mov equal mean_square selu")
-endif()
 if(NOT toolkit)
     message(STATUS "There is no CUDA 13 toolkit, so most tests of CUDA will skip")
     return()
