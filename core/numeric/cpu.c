@@ -152,6 +152,32 @@ bool cpu_has(const char *feature) {
     return has_feature(&name);
 }
 
+/* Two real names may be one letter apart, so a family is listed whole. */
+// clang-format off
+static const char *const common[] = {
+    "x86_64", "mmx", "sse", "sse2", "sse3", "ssse3", "sse4.1", "sse4.2", "sse4a", "avx", "avx2",
+    "fma", "fma4", "f16c", "bmi1", "bmi2", "popcnt", "lzcnt", "aes", "vaes", "gfni", "avx10",
+    "avx10.1", "avx10.2", "avxvnni", "avxifma", "avx512f", "avx512bw", "avx512cd", "avx512dq",
+    "avx512vl", "avx512er", "avx512pf", "avx512ifma", "avx512vbmi", "avx512vbmi2", "avx512vnni",
+    "avx512bf16", "avx512fp16", "avx512bitalg", "avx512vpopcntdq", "amx_tile", "amx_int8",
+    "amx_bf16", "amx_fp16", "amx_fp8", "aarch64", "neon", "asimd", "asimddp", "asimdhp", "asimdfhm",
+    "asimdrdm", "dotprod", "fcma", "fphp", "fp16", "bf16", "ebf16", "i8mm", "sve", "sve2", "sve2p1",
+    "svebf16", "sveebf16", "svei8mm", "sme", "sme2", "sme2p1", "rvv", "vsx", "lsx", "lasx"};
+// clang-format on
+
+bool cpu_knows(const char *feature) {
+    feature_name name = name_of(feature, strlen(feature));
+    for (size_t i = 0; i < COUNT_OF(common); i++) {
+        feature_name known = name_of(common[i], strlen(common[i]));
+        if (is_named(&name, known.letters)) return true;
+    }
+    return linux_lists(&name);
+}
+
+void cpu_offer_features(nearest *search) {
+    for (size_t i = 0; i < COUNT_OF(common); i++) nearest_offer(search, common[i]);
+}
+
 bool cpu_has_all(const char *features) {
     feature_name feature;
     while (features && next_name(&features, &feature)) {

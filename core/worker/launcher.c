@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "data/pattern.h"
 #include "plan/geometry.h"
 #include "plan/parameters.h"
+#include "worker/openmp.h"
 #include "worker/watch.h"
 
 static const double BUILD_SECONDS = 900;
@@ -250,7 +252,12 @@ static bool run_batch(launcher *self, const planned *const *batch, size_t count,
                         *seen.detail ? seen.detail : seen.fault);
         return fault_parse(seen.fault, kind, why);
     }
+    /* To wake its threads is slow, so only the first case of each shape does. */
+    bool visits = !seconds && next->item.layout.kind == LAYOUT_DENSE &&
+                  strcmp(next->item.pattern, pattern_at(0)->name) == 0;
+    fp_state in_threads = visits ? openmp_restore_state(before) : before;
     if (blame_state("the kernel ", before, after, kind, offence) ||
+        blame_state("in OpenMP's threads, the kernel ", before, in_threads, kind, offence) ||
         blame_state("loading the kernel ", kernel->state_before, kernel->state_after, kind,
                     offence))
         return true;

@@ -246,7 +246,7 @@ static bool relaunch_with_new_data(trial *self, const pattern *base) {
               hash_mix(item->seed + 1)) ||
         !check(self, POISON_NAN))
         return false;
-    self->occasion = "on a later launch, with each tensor at the start of a page";
+    self->occasion = "on a later launch, with new data, and each tensor at the start of a page";
     return load(self, SIDE_START, item->pattern, hash_mix(item->seed + 2)) &&
            check(self, POISON_JUNK);
 }

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "model/tables.h"
-#include "numeric/cpu.h"
 #include "worker/conformance.h"
 #include "worker/describe.h"
+#include "worker/needs.h"
 #include "worker/series.h"
 #include "worker/tensor_files.h"
 #include "worker/timing_requests.h"
@@ -127,25 +127,6 @@ static bool conform(worker *self) {
                              &self->why);
 }
 
-static bool has_device(worker *self, const char *type) {
-    const opvet_device *device;
-    cause ignored;
-    text lines = {0};
-    bool found = registry_find_device(&self->plugins, type, &device, &ignored) &&
-                 describe_device(device, &self->services.services, &lines);
-    text_free(&lines);
-    return found;
-}
-
-static const char *find_unmet_need(worker *self) {
-    const strings *needs = &self->open.asked.needs;
-    for (size_t i = 0; i < needs->count; i++)
-        if (!cpu_has(needs->items[i]) && !has_device(self, needs->items[i]))
-            return arena_format(&self->open.memory, "it needs %s, which this machine lacks",
-                                needs->items[i]);
-    return NULL;
-}
-
 static bool check_dtype(worker *self, const opvet_operator *op, opvet_dtype dtype,
                         const char *unmet) {
     series *open = &self->open;
@@ -193,7 +174,11 @@ static bool check(worker *self) {
         if (!taken.items[0]) return true;
     }
     dtypes found;
-    const char *unmet = find_unmet_need(self);
+    const char *unmet;
+    if (!needs_find_unmet(asked, &self->plugins, &self->services.services, &unmet, &self->why))
+        return false;
+    if (unmet)
+        unmet = arena_format(&self->open.memory, "it needs %s, which this machine lacks", unmet);
     bool ok = subject_dtypes(asked, op, &found, &self->why);
     for (int i = 0; ok && i < tables_dtypes(found.items); i++)
         ok = check_dtype(self, op, found.items[i], unmet);

@@ -123,6 +123,22 @@ TEST(an_edit_to_a_header_is_built_again) {
     assert_status(run_keys(keys), 1);
 }
 
+TEST(a_mode_left_in_a_thread_of_openmp_is_a_fault) {
+    scratch_write("k.c", formatted("#include <fenv.h>\n%s"
+                                   "float sets(const float *x, size_t n, int mode) {\n"
+                                   "#pragma omp parallel\nfesetround(mode ? FE_UPWARD : 0);\n"
+                                   "fesetround(FE_TONEAREST); return mean(x, n); }\n",
+                                   "#define LENGTH 1\n#include \"kernels.c\"\n"));
+    scratch_write("kernels.c", KERNELS);
+    const char *command = "CC=gcc OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive opvet run mean_square "
+                          "--dtype float32 --shape 40 --source k.c --cflags=-fopenmp "
+                          "--ldflags=-fopenmp --call 'y = sets(x, (size_t) x.size,";
+    assert_status(shell("%s 0)'", command), 0);
+    outcome ran = shell("%s 1)'", command);
+    assert_status(ran, 1);
+    assert_contains(ran.out, "fp_state: in OpenMP's threads, the kernel set rounding upward");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(each_form_of_call_and_each_key_does_its_job),
@@ -130,6 +146,7 @@ int main(void) {
         program_test(a_kernel_may_be_in_cpp_or_in_a_library),
         program_test(assembly_must_keep_the_saved_registers),
         program_test(an_edit_to_a_header_is_built_again),
+        program_test(a_mode_left_in_a_thread_of_openmp_is_a_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

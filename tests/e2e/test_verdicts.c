@@ -68,6 +68,12 @@ TEST(an_unmet_need_is_a_visible_skip_and_skips_alone_are_no_success) {
     assert_refused(RUN("a.ini --test unmet"), "nothing was checked");
 }
 
+TEST(a_misspelt_need_is_an_error_and_that_of_another_machine_is_not) {
+    assert_refused(RUN("selu --needs axv2"), "did you mean 'avx2'");
+    assert_refused(RUN("selu --needs abacus,opnecl"), "did you mean 'opencl'");
+    assert_refused(RUN("selu --needs sve2,sse2,AVX512_FP16,avx512bf16"), "nothing was checked");
+}
+
 TEST(requires_leaves_cases_out_and_counts_them_but_must_leave_one) {
     outcome ran =
         RUN(UNRULY "--level smoke --shape 3,4,5,6 --requires 'x.size < 4'", "wrong_from_5");
@@ -149,6 +155,7 @@ int main(void) {
         unruly_test(a_failure_says_what_where_and_how_to_see_it_again),
         unruly_test(an_expected_fault_lets_the_sweep_go_on_and_hides_no_other),
         unruly_test(an_unmet_need_is_a_visible_skip_and_skips_alone_are_no_success),
+        unruly_test(a_misspelt_need_is_an_error_and_that_of_another_machine_is_not),
         unruly_test(requires_leaves_cases_out_and_counts_them_but_must_leave_one),
         unruly_test(a_named_value_or_shape_that_would_never_run_is_an_error),
         unruly_test(a_failure_that_a_fresh_worker_cannot_repeat_is_flaky_and_still_fails),
