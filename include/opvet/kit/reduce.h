@@ -252,6 +252,7 @@ static inline void opvet_reduction_segment_task(void *context, size_t index) {
     /* Neighbouring tasks take the same segment of neighbouring tiles, which is close in memory. */
     size_t tiles = opvet_greater(walk->tiles, 1);
     opvet_extent extent = opvet_reduction_extent(walk, index % tiles);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): `tiles` is at least 1. */
     opvet_reduction_segment(walk, &extent, index / tiles, &walk->partial[index]);
 }
 
