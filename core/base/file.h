@@ -29,6 +29,9 @@ bool directory_make(const char *path, unsigned mode, cause *why);
 /* Appends the file to `contents`. Refuses one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, text *contents, cause *why);
 
+/* Whether it exists, and is no folder, device or pipe. */
+bool file_is_regular(const char *path);
+
 /* Whether both exist, and are one file. */
 bool file_is_same(const char *a, const char *b);
 

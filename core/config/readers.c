@@ -36,8 +36,6 @@ bool read_path(const reading *in, void *field, cause *why) {
 }
 
 bool read_output(const reading *in, void *field, cause *why) {
-    if (path_ends_with(in->value, ".ini"))
-        return FAIL(why, "this would write over %s; name a file for the results", in->value);
     return (strcmp(in->value, "-") ? read_path : read_text)(in, field, why);
 }
 

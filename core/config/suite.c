@@ -94,6 +94,7 @@ static bool load_file(loader *self, const char *path, int depth, bool installed)
         if (strings_find(&self->files, real) >= 0) return true;
         strings_add(&into->memory, &self->files, arena_copy(&into->memory, real));
     }
+    strings_add(&into->memory, &into->files, path_resolve(&into->memory, NULL, path));
     ini_file *file = arena_new(&into->memory, 1, sizeof *file);
     test options;
     if (!ini_file_read(&into->memory, path, file, self->why) ||

@@ -23,6 +23,7 @@ typedef struct suite {
     declared_list tests, devices, tolerances;
     bool names_no_test; /* so it means every operator */
 
+    strings files;         /* every INI file that was read */
     strings shared_files;  /* on the command line with no test of their own: they hold for all */
     strings plugin_places; /* from plugin_path and OPVET_PLUGIN_PATH */
     const char *installed_plugins;

@@ -1,9 +1,9 @@
 /* opvet bench */
 #include <string.h>
 
-#include "base/file.h"
 #include "driver/commands.h"
 #include "driver/contest.h"
+#include "driver/inputs.h"
 #include "driver/replay.h"
 #include "driver/verify.h"
 #include "report/baseline.h"
@@ -119,8 +119,6 @@ static int bench_all(bencher *self, cause *why) {
 static bool read_baseline(bencher *self, cause *why) {
     const run_options *given = &self->from.given.run;
     if (!given->baseline) return true;
-    if (given->json && file_is_same(given->json, given->baseline))
-        return FAIL(why, "--baseline: the results would replace %s", given->baseline);
     return baseline_read(&self->saved, given->baseline, why) || FAIL_IN(why, "--baseline");
 }
 
@@ -128,7 +126,8 @@ int command_bench(const char *const *words, cause *why) {
     bencher self = {0};
     bool ok = runner_start(&self.from, words, why) &&
               runner_check_flags(&self.from, "bench", why) && read_baseline(&self, why) &&
-              agenda_make(&self.from, &self.planned, why);
+              agenda_make(&self.from, &self.planned, why) &&
+              inputs_guard(&self.from, &self.planned, why);
     int exit_status = !ok ? EXIT_TROUBLE
                       : self.from.given.run.build_only
                           ? verify_agenda(&self.from, &self.planned, why)

@@ -9,10 +9,11 @@
 #include "base/cache_folder.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/includes.h"
 #include "config/keys.h"
 #include "numeric/cpu.h"
 
-enum { LARGEST_JOURNAL = 256 << 20, LARGEST_SOURCE = 64 << 20 };
+enum { LARGEST_JOURNAL = 256 << 20 };
 
 /* All that a candidate's verdict and time depend on. */
 typedef struct identity {
@@ -25,41 +26,6 @@ typedef struct identity {
 static void add_file(identity *self, build_input_kind kind, const char *path) {
     wire_put_string(&self->words, path);
     if (path) wire_put(&self->words, build_input_fingerprint(kind, path));
-}
-
-static void add_source(identity *self, const char *path);
-
-static void add_header(identity *self, const char *includer, const char *name) {
-    const strings *flags = &self->asked->cflags;
-    arena *scratch = &self->scratch;
-    add_source(self, path_resolve(scratch, path_directory(scratch, includer), name));
-    for (size_t i = 0; i < flags->count; i++) {
-        if (strncmp(flags->items[i], "-I", 2) != 0) continue;
-        const char *folder = flags->items[i] + 2;
-        if (!*folder && i + 1 < flags->count) folder = flags->items[i + 1];
-        add_source(self, path_resolve(scratch, folder, name));
-    }
-}
-
-/* With each header that it might include from beside it or from a folder of -I. Not every device's
- * compiler can say which it does. */
-static void add_source(identity *self, const char *path) {
-    char *real = realpath(path, NULL);
-    bool is_new = real && strings_find(&self->sources, real) < 0;
-    if (is_new) strings_add(&self->scratch, &self->sources, arena_copy(&self->scratch, real));
-    free(real);
-    text code = {0};
-    cause ignored;
-    if (is_new && file_read(path, LARGEST_SOURCE, &code, &ignored))
-        wire_put(&self->words, hash_bytes(text_string(&code), code.length, 0));
-    for (const char *at = text_string(&code); (at = strstr(at, "include"));) {
-        at += strlen("include");
-        at += strspn(at, " \t");
-        if (*at == '"' || *at == '<')
-            add_header(self, path,
-                       arena_copy_part(&self->scratch, at + 1, strcspn(at + 1, "\">\n")));
-    }
-    text_free(&code);
 }
 
 static void add_settings(identity *self) {
@@ -84,7 +50,10 @@ static uint64_t find_key(const test *asked, const strings *plugins) {
     add_settings(&self);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         wire_put_string(&self.words, getenv(variables[i]));
-    for (size_t i = 0; i < asked->sources.count; i++) add_source(&self, asked->sources.items[i]);
+    for (size_t i = 0; i < asked->sources.count; i++)
+        includes_find(&self.scratch, asked->sources.items[i], &asked->cflags, &self.sources);
+    for (size_t i = 0; i < self.sources.count; i++)
+        wire_put(&self.words, build_input_fingerprint(BUILD_INPUT_CONTENTS, self.sources.items[i]));
     for (size_t i = 0; i < asked->inputs.count; i++)
         add_file(&self, BUILD_INPUT_STAMP, asked->inputs.items[i].text);
     const strings *files[] = {plugins, &asked->cflags, &asked->ldflags};

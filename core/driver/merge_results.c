@@ -5,6 +5,7 @@
 #include "config/keys.h"
 #include "driver/commands.h"
 #include "report/documents.h"
+#include "report/outputs.h"
 #include "report/report.h"
 #include "report/result_files.h"
 
@@ -26,7 +27,7 @@ int command_report(const char *const *words, cause *why) {
     strings paths = {0};
     digest all = {0};
     bool ok = read_words(&memory, words, &asked, &paths, why) &&
-              documents_check(&asked.run, &paths, why) && result_files_read(&paths, &all, why) &&
+              outputs_check(&asked.run, &paths, why) && result_files_read(&paths, &all, why) &&
               documents_write(&asked.run, &all, why);
     int exit_status = ok ? report_retell(&all, why) : EXIT_TROUBLE;
     digest_free(&all);

@@ -1,12 +1,11 @@
 /* opvet tune */
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "config/ini_writer.h"
 #include "driver/commands.h"
 #include "driver/finals.h"
+#include "driver/inputs.h"
 #include "driver/verify.h"
 #include "supervisor/interrupt.h"
 
@@ -122,27 +121,11 @@ static int tune_all(tuner *self, cause *why) {
     return report_close(&self->out, !interrupt_signal(), why);
 }
 
-/* Before the search, and not after it. */
-static bool check_output(tuner *self, cause *why) {
-    const suite *given = &self->from.given;
-    const char *path = given->run.best;
-    if (!path) return true;
-    for (size_t i = 0; i < given->tests.count; i++) {
-        const declared *each = &given->tests.items[i];
-        if (each->root &&
-            (file_is_same(path, each->root) || file_is_same(path, each->section.at.file)))
-            return FAIL(why, "--output: the winners would replace %s and its candidates", path);
-    }
-    if (access(path, W_OK) == 0 ||
-        (errno == ENOENT && access(path_directory(&self->memory, path), W_OK) == 0))
-        return true;
-    return FAIL(why, "--output: %s: %s", path, strerror(errno));
-}
-
 int command_tune(const char *const *words, cause *why) {
     tuner self = {0};
     bool ok = runner_start(&self.from, words, why) && runner_check_flags(&self.from, "tune", why) &&
-              check_output(&self, why) && agenda_make(&self.from, &self.planned, why);
+              agenda_make(&self.from, &self.planned, why) &&
+              inputs_guard(&self.from, &self.planned, why);
     int exit_status = !ok ? EXIT_TROUBLE
                       : self.from.given.run.build_only
                           ? verify_agenda(&self.from, &self.planned, why)

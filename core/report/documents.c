@@ -1,30 +1,8 @@
 #include "report/documents.h"
 
-#include <string.h>
-
 #include "base/file.h"
 #include "report/html.h"
 #include "report/junit.h"
-
-static bool is_one_file(const char *a, const char *b) {
-    return b && (strcmp(a, b) == 0 || file_is_same(a, b));
-}
-
-static bool check_one(const char *flag, const char *path, const char *other, const strings *inputs,
-                      cause *why) {
-    if (!path) return true;
-    if (strcmp(path, "-") == 0) return FAIL(why, "%s: name a file", flag);
-    /* As in `--html *.jsonl`, where the page's name was forgotten. */
-    bool clashes = is_one_file(path, other) || path_ends_with(path, ".jsonl");
-    for (size_t i = 0; i < inputs->count; i++) clashes |= is_one_file(path, inputs->items[i]);
-    if (clashes) return FAIL(why, "%s: this would write over the results in %s", flag, path);
-    return file_check_replaceable(path, why) || FAIL_IN(why, "%s", flag);
-}
-
-bool documents_check(const run_options *options, const strings *inputs, cause *why) {
-    return check_one("--junit", options->junit, NULL, inputs, why) &&
-           check_one("--html", options->html, options->junit, inputs, why);
-}
 
 static bool write_one(const char *flag, const char *path, void (*write)(const digest *, text *),
                       const digest *all, cause *why) {

@@ -7,8 +7,5 @@ static inline bool documents_are_wanted(const run_options *options) {
     return options->junit || options->html;
 }
 
-/* Finds now what would keep them from being written. None may replace one of `inputs`. */
-bool documents_check(const run_options *options, const strings *inputs, cause *why);
-
 /* Replaces each whole, or not at all. */
 bool documents_write(const run_options *options, const digest *all, cause *why);

@@ -17,11 +17,7 @@ bool report_open(report *self, const run_options *options, size_t jobs, cause *w
                      line_file_of(STDERR_FILENO, "standard error"), .options = *options,
                      .has_json = options->json || documents_are_wanted(options)};
     if (!self->has_json) return true;
-    const char *results[] = {options->json ? options->json : "",
-                             options->baseline ? options->baseline : ""};
-    if (!documents_check(options, &(strings){results, COUNT_OF(results)}, why) ||
-        (options->json && !line_file_open(&self->json, options->json, why)))
-        return false;
+    if (options->json && !line_file_open(&self->json, options->json, why)) return false;
     if (options->json && !self->json.is_ours) self->words = self->errors;
     digest_begin_source(&self->all);
     json_lines_start(options, jobs, &self->json.pending);

@@ -109,6 +109,7 @@ TEST(a_regression_against_a_saved_file_fails) {
     assert_status(ran, 1);
     assert_near(number(last_line(ran, "fault=regression"), "baseline_s"), 1e-9, 0);
     assert_status(BENCH("tests.ini --baseline old.jsonl --threshold 1e12%%"), 0);
+    assert_refused(shell("opvet bench selu --baseline old.jsonl --json old.jsonl"), "write over");
     assert_refused(BENCH("tests.ini --baseline old.jsonl --shape 5"), "nothing was compared");
 }
 
@@ -117,7 +118,6 @@ TEST(mistakes_are_refused) {
     scratch_write("empty.jsonl", "{}\n");
     assert_refused(BENCH("selu --baseline broken.jsonl"), "broken.jsonl:2");
     assert_refused(BENCH("selu --baseline empty.jsonl"), "holds no time");
-    assert_refused(shell("opvet bench selu --baseline empty.jsonl --json empty.jsonl"), "replace");
     assert_refused(BENCH("selu --threshold 0.1"), "percentage");
     assert_refused(BENCH("selu --samples 0"), "1 or more");
     assert_refused(BENCH("selu --cache hot"), "warm");

@@ -39,7 +39,7 @@ TEST(a_mistake_is_shown_with_its_line_before_anything_runs) {
     assert_refused(RUN("sleu"), "unknown operator 'sleu'; did you mean 'selu'");
     assert_refused(RUN("selu --levl smoke"), "did you mean '--level'");
     assert_refused(RUN("absent.ini"), "absent.ini: No such file");
-    assert_refused(shell("opvet run a.ini --json a.ini"), "would write over");
+    assert_refused(shell("opvet run selu --json a.ini"), "would write over");
 }
 
 /* Each layer in turn is the only one to be loose; those above it are silent, those below strict. */

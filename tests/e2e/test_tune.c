@@ -158,11 +158,37 @@ TEST(mistakes_are_refused) {
     assert_contains(ran.out, "no parameter");
     write_test("tune.EFFORT = 1, 2\n");
     assert_refused(TUNE("mine.ini --requires 'EFFORT > 2'"), "no candidate has a case");
-    assert_refused(TUNE("mine.ini --output mine.ini"), "would replace");
     assert_refused(TUNE("mine.ini --output missing/best.ini"), "No such file");
     assert_refused(TUNE("mine.ini --tune A=1..4000 --tune B=1..4000 --tune C=1..4000 "
                         "--tune D=1..4000 --tune E=1..4000 --tune F=1..4000"),
                    "combinations");
+}
+
+TEST(no_output_replaces_a_file_that_the_run_reads) {
+    static const char *const flags[] = {"tune --output", "run --json", "bench --junit",
+                                        "run --html"};
+    static const char *const files[] = {"mine.ini", "more.cfg", "k.c",   "link",     "in/k.h",
+                                        "k.o",      "lib.so",   "x.npy", "plugin.so"};
+    assert_status(RUN("selu --dtype float32 --shape 7 --level smoke --build-only --dump out"), 0);
+    assert_status(shell("mkdir in && cp \"$(ls out/*/x.npy | head -1)\" . && ln -s k.c link && "
+                        "cp '" BUILD_DIR "/tests/e2e/tunable.so' plugin.so && cp plugin.so lib.so"),
+                  0);
+    scratch_write("k.c", "#include <k.h>\n");
+    scratch_write("in/k.h", "#include \"" KERNEL "\"\n");
+    scratch_write("k.o", "an object\n");
+    scratch_write("more.cfg", "[run]\nplugin_path = plugin.so\n");
+    scratch_write("mine.ini",
+                  "[run]\ninclude = more.cfg\n[defaults]\nop = selu\ndtype = float32\n"
+                  "call = tunable(x, y, (size_t) y.size)\n"
+                  "[test built]\nsource = k.c\ncflags = -Iin\nldflags = ./k.o\n"
+                  "tune.EFFORT = 1, 2\n[test loaded]\nlibrary = ./lib.so\ninput.x = x.npy\n");
+    assert_status(shell("cksum *.* in/* > sums"), 0);
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+        for (size_t j = 0; j < sizeof files / sizeof *files; j++)
+            assert_refused(shell("opvet %s %s mine.ini", flags[i], files[j]), "the command reads");
+    assert_refused(shell("opvet tune mine.ini --json both --output both"), "which --json writes");
+    assert_refused(shell("opvet run selu --json mine.ini"), "would write over");
+    assert_status(shell("cksum *.* in/* | cmp - sums"), 0);
 }
 
 TEST(a_dump_is_enough_to_run_and_check_the_kernel_without_opvet) {
@@ -202,6 +228,7 @@ int main(void) {
         program_test(an_interrupted_search_resumes_unless_its_code_has_changed),
         program_test(launch_sizes_are_tuned_on_an_opencl_device),
         program_test(mistakes_are_refused),
+        program_test(no_output_replaces_a_file_that_the_run_reads),
         program_test(a_dump_is_enough_to_run_and_check_the_kernel_without_opvet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,7 +100,6 @@ TEST(bad_values_are_refused_with_their_cause) {
         {"shape", "(8, 16", "pair up"},
         {"xfail", "ticket 412", "unknown fault"},
         {"xfail", ": ticket", "name the fault"},
-        {"json", "suite.ini", "write over"},
         {"attr.axis", "[0, a]", "list of integers"},
         {"input.x", "normal(0,5, 1)", "normal(mean, deviation)"},
         {"input.x", "normal(0, -1)", "negative"},
