@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "base/vigil.h"
 #include "base/wire.h"
 #include "model/case.h"
 
@@ -76,8 +77,9 @@ typedef struct board {
     size_t jobs;
     bool has_preload;
 
+    vigil clock; /* the supervisor winds it */
     _Atomic phase phase;
-    _Atomic double deadline; /* on machine_seconds' clock; 0 for none */
+    _Atomic double deadline; /* on that clock; 0 for none */
     double time_limit;
     position at;
     bool has_case;

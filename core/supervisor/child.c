@@ -20,6 +20,9 @@ static const double TICK_SECONDS = 0.02, START_SECONDS = 120, EXIT_SECONDS = 2;
 /* A launch that ends just past its limit is left for the worker to report. */
 static const double GRACE_SECONDS = 0.02;
 
+/* With no look at a worker for so long, opvet is taken to be stopped, and time limits wait. */
+static const double ABSENCE_SECONDS = 0.05;
+
 static char *const *environment_for(const child_recipe *recipe, arena *owner) {
     if (!recipe->preload) return environ;
     const char *options = getenv("ASAN_OPTIONS");
@@ -67,7 +70,7 @@ bool child_start(child *self, const child_recipe *recipe, cause *why) {
         self->shared->jobs = recipe->jobs;
         self->shared->has_preload = recipe->preload != NULL;
         self->shared->time_limit = START_SECONDS;
-        self->shared->deadline = machine_seconds() + START_SECONDS;
+        self->shared->deadline = START_SECONDS;
         /* Half a message, such as a kernel's stray write, must not block the supervisor. */
         setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){5}, sizeof(struct timeval));
         ok = spawn(self, recipe, ends[1], page, why);
@@ -85,7 +88,16 @@ static void close_socket(child *self) {
     self->socket = -1;
 }
 
+/* The board gets a copy, since a kernel might write over it. */
+static double wind_clock(child *self) {
+    double now = vigil_wind(&self->clock, ABSENCE_SECONDS);
+    self->shared->clock.lost = self->clock.lost;
+    self->shared->clock.limit = self->clock.limit;
+    return now;
+}
+
 void child_send(child *self, const text *request) {
+    wind_clock(self);
     self->state = CHILD_BUSY;
     self->shared->result_bytes = self->taken = 0;
     if (!wire_send(self->socket, request)) close_socket(self);
@@ -112,7 +124,7 @@ static void look_at(child *self, bool is_readable) {
     }
     if (is_readable) close_socket(self);
     bool is_gone = has_exited(self);
-    double now = machine_seconds();
+    double now = wind_clock(self);
     self->end = (demise){.phase = self->shared->phase,
                          .time_limit = self->shared->time_limit,
                          .is_wrapped = self->is_wrapped};

@@ -38,6 +38,7 @@ typedef struct child {
     int socket; /* -1 once closed */
     bool is_wrapped;
     board *shared;
+    vigil clock;
     size_t taken; /* of the board's results */
     text reply;
     demise end;

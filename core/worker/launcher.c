@@ -231,16 +231,15 @@ static bool run_batch(launcher *self, const planned *const *batch, size_t count,
     seen.repeats = seconds && self->on->device->repeats ? count : 0;
     double limit = launcher_time_limit(self->bound, next);
     fp_state before = fp_state_read();
-    double start = watch_enter(shared, PHASE_LAUNCHING, limit);
+    moment start = watch_enter(shared, PHASE_LAUNCHING, limit);
     bool ok = (next->kernel->entry ? launch_variant : launch_call)(self, batch, &seen, why);
     fp_state after = fp_state_read();
     if (after != before) fp_state_write(before);
     watch_end_forks();
     if (ok && seen.fault && seen.is_fatal) watch_give_up(shared, &seen);
-    double taken =
-        watch_enter(shared, PHASE_JUDGING, watch_patience(next->tensors.elements)) - start;
+    moment end = watch_enter(shared, PHASE_JUDGING, watch_patience(next->tensors.elements));
     if (!ok) return false;
-    if (seen.seconds > 0) taken = seen.seconds / (double)count;
+    double taken = seen.seconds > 0 ? seen.seconds / (double)count : end.real - start.real;
     if (seconds) *seconds = taken;
 
     if (self->services->task_changed_state) {
@@ -261,7 +260,8 @@ static bool run_batch(launcher *self, const planned *const *batch, size_t count,
         blame_state("loading the kernel ", kernel->state_before, kernel->state_after, kind,
                     offence))
         return true;
-    if (taken > limit && !self->bound->test->run.wrapper.count) {
+    if (taken > limit && end.watched - start.watched > limit &&
+        !self->bound->test->run.wrapper.count) {
         *kind = FAULT_TIMEOUT;
         text_add_format(offence, "the launch took %.3g s, and the limit is %g s", taken, limit);
     }

@@ -10,8 +10,6 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "base/machine.h"
-
 /* For the signal handler and the fork handler. */
 static board *watched;
 static volatile sig_atomic_t is_fork;
@@ -48,6 +46,8 @@ board *watch_start(void) {
     close(WORKER_BOARD);
     fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Slurm sends this seconds before SIGSTOP, and it would leave the supervisor running. */
+    if (getpgrp() == getpid()) signal(SIGTSTP, SIG_IGN);
     pthread_atfork(NULL, NULL, on_fork);
 
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
@@ -58,17 +58,18 @@ board *watch_start(void) {
     return watched;
 }
 
-double watch_enter(board *shared, phase next, double seconds) {
-    double now = machine_seconds();
+moment watch_enter(board *shared, phase next, double seconds) {
+    moment now = vigil_read(&shared->clock);
     shared->time_limit = seconds;
-    atomic_store_explicit(&shared->deadline, seconds > 0 ? now + seconds : 0, memory_order_release);
+    atomic_store_explicit(&shared->deadline, seconds > 0 ? now.watched + seconds : 0,
+                          memory_order_release);
     atomic_store_explicit(&shared->phase, next, memory_order_release);
     return now;
 }
 
 void watch_restart_clock(double allowance) {
     if (watched->time_limit > 0)
-        watched->deadline = machine_seconds() + watched->time_limit + allowance;
+        watched->deadline = vigil_read(&watched->clock).watched + watched->time_limit + allowance;
 }
 
 void watch_set_subject(board *shared, const char *subject, bool is_case) {

@@ -9,7 +9,7 @@
 board *watch_start(void);
 
 /* Starts a phase that may last `seconds`. Returns the time now. */
-double watch_enter(board *shared, phase next, double seconds);
+moment watch_enter(board *shared, phase next, double seconds);
 
 /* Lets the current phase last its time and `allowance` more, from now. */
 void watch_restart_clock(double allowance);

@@ -29,6 +29,23 @@ TEST(a_kernel_that_hangs_is_ended) {
     assert_processes_end();
 }
 
+/* Continues two of opvet's processes, in turn, when the time limit has long passed. */
+static outcome run_suspended(const char *kernel, const char *first, const char *second) {
+    return shell("rm -f pids; { until [ -s pids ]; do kill -0 $$ || exit; sleep 0.01; done;"
+                 "read worker < pids; sleep 0.7; kill -CONT %s; sleep 0.03; kill -CONT %s; } &"
+                 "exec opvet run --json results.jsonl " UNRULY
+                 "--shape 1 --level smoke --timeout 500ms",
+                 first, second, kernel);
+}
+
+TEST(the_time_limit_waits_while_opvet_is_stopped) {
+    assert_status(run_suspended("is_suspended", "$worker", "$$"), 0);
+    assert_status(run_suspended("is_suspended", "$$", "$worker"), 0);
+    last_line(run_suspended("is_suspended_and_hangs", "$worker", "$$"), "fault=timeout");
+    last_line(RUN(UNRULY "--shape 1 --timeout 50ms", "stops_itself"), "fault=timeout");
+    last_line(RUN(UNRULY "--shape 1 --timeout 1ms", "dawdles"), "fault=timeout");
+}
+
 TEST(a_kernel_may_fork_and_its_children_end_with_it) {
     outcome ran = RUN(UNRULY "--shape 1,2,3 --level smoke", "returns_twice");
     assert_status(ran, 0);
@@ -89,6 +106,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         unruly_test(a_kernel_that_ends_its_process_fails_with_the_cause),
         unruly_test(a_kernel_that_hangs_is_ended),
+        unruly_test(the_time_limit_waits_while_opvet_is_stopped),
         unruly_test(a_kernel_may_fork_and_its_children_end_with_it),
         unruly_test(a_kernel_has_neither_standard_output_nor_standard_input),
         unruly_test(a_signal_leaves_no_worker_and_whole_lines_with_no_last_one),

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/machine.h"
 #include "support/check.h"
 
 static int be_worker(void) {
@@ -19,7 +18,7 @@ static int be_worker(void) {
         shared->phase = PHASE_LAUNCHING;
         if (strcmp(request.data, "exit") == 0) _exit(3);
         if (strcmp(request.data, "hang") == 0) {
-            shared->deadline = machine_seconds();
+            shared->deadline = vigil_read(&shared->clock).watched + 1e-3;
             pause();
         }
         wire_send(WORKER_SOCKET, &request);

@@ -1,5 +1,6 @@
 /* selu kernels that do something more than selu, for the tests in tests/e2e. */
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -25,13 +26,27 @@ static void write_pid(const char *path, pid_t pid) {
     fclose(file);
 }
 
+/* What a scheduler does to a job, once. The supervisor of one often ignores SIGTSTP. */
+static void suspend(void) {
+    if (access("pids", F_OK) == 0) return;
+    raise(SIGTSTP);
+    kill(getppid(), SIGSTOP);
+    write_pid("pids", getpid());
+    raise(SIGSTOP);
+}
+
 static int launches;
 
 KERNEL(wrong_from_5, if (n >= 5) y[4] = 7)
+KERNEL(off_by_1, y[0] += 1)
 KERNEL(wrong_once_late, if (++launches == 3) y[0] = 7)
 KERNEL(crashes_at_4, if (n == 4) abort())
 KERNEL(wrong_at_3_crashes_at_4, if (n == 3) y[0] = 7; if (n == 4) abort())
 KERNEL(hangs_at_4, if (n == 4) { write_pid("pids", getpid()); pause(); })
+KERNEL(dawdles, usleep(5000))
+KERNEL(is_suspended, suspend())
+KERNEL(is_suspended_and_hangs, suspend(); pause())
+KERNEL(stops_itself, raise(SIGSTOP))
 KERNEL(exits, exit(0))
 KERNEL(prints, printf("{ not JSON"))
 KERNEL(reads_input, getchar())
