@@ -1,5 +1,8 @@
 #include "driver/finals.h"
 
+#include <math.h>
+
+#include "driver/heat.h"
 #include "driver/race.h"
 #include "supervisor/batch.h"
 #include "supervisor/interrupt.h"
@@ -7,11 +10,14 @@
 enum { FINALISTS = 4 };
 
 static const double WITHIN_REACH = 1.25; /* of the fastest's time */
+static const double WITHIN_DOUBT = 4;    /* the same, for the time of one that was dropped */
+static const double LETDOWN = 2;         /* a time in the race, over that in the search */
 static const double RACE_SECONDS = 0.1;  /* for each finalist and case */
 
 typedef struct finalist {
     candidate *of;
-    reals *turns; /* for each case */
+    reals *turns;    /* for each case */
+    double promised; /* its score in the search, if that won it its place; else 0 */
 } finalist;
 
 typedef struct finals {
@@ -19,6 +25,8 @@ typedef struct finals {
     crew *workers;
     finalist all[FINALISTS + 1];
     size_t count;
+    candidate *holder; /* the fastest of the race before, or NULL */
+    bool has_lost;     /* one of these finalists has failed */
 } finals;
 
 typedef struct verifier {
@@ -46,9 +54,9 @@ static candidate *next_best(finals *self) {
     return best;
 }
 
-static void enter(finals *self, candidate *next) {
-    self->all[self->count++] =
-        (finalist){next, arena_new(&self->of->memory, self->of->cases.count, sizeof(reals))};
+static void enter(finals *self, candidate *next, double promised) {
+    reals *turns = arena_new(&self->of->memory, self->of->cases.count, sizeof *turns);
+    self->all[self->count++] = (finalist){next, turns, promised};
 }
 
 static void take(batch_reader *reader, result *item) { tally_add(((verifier *)reader)->sum, item); }
@@ -61,6 +69,7 @@ static bool on_wait(batch_reader *reader, double share) {
 static void fail(finals *self, candidate *of, result failure, const char *command,
                  const settings *extra) {
     of->failure = failure;
+    self->has_lost = true;
     if (!interrupt_signal()) search_report_failure(self->of, of, command, extra);
 }
 
@@ -133,8 +142,7 @@ static void race_on(finals *self, size_t at) {
     }
 }
 
-/* As `opvet bench` would, with new inputs for each sample. The default takes part, so that the gain
- * over it is measured in turns. */
+/* As `opvet bench` would, with new inputs for each sample. */
 static bool race_finalists(finals *self, opvet_roofline *limits, cause *why) {
     search *of = self->of;
     if (!crew_open(self->workers, &of->memory, &of->asked, &of->item->plugins, NULL, why))
@@ -147,9 +155,9 @@ static bool race_finalists(finals *self, opvet_roofline *limits, cause *why) {
     return true;
 }
 
-static finalist *fastest(finals *self, size_t among) {
+static finalist *fastest(finals *self) {
     finalist *best = NULL;
-    for (finalist *each = self->all; each < self->all + among; each++)
+    for (finalist *each = self->all; each < self->all + self->count; each++)
         if (candidate_is_sound(each->of) &&
             (!best || search_score(self->of, each->of) < search_score(self->of, best->of)))
             best = each;
@@ -171,39 +179,93 @@ static void crown(finals *self, finalist *winner, const opvet_roofline *limits) 
     }
 }
 
-/* Returns how many may win: the default may be there only to be compared with. */
-static size_t choose_finalists(finals *self) {
+/* Returns whether there is any. The default takes part, so that the gain over it is measured in
+ * turns. */
+static bool choose_finalists(finals *self) {
     search *of = self->of;
     self->count = 0;
+    self->has_lost = false;
+    if (self->holder) enter(self, self->holder, 0);
     for (candidate *next; self->count < FINALISTS && (next = next_best(self));) {
-        if (self->count && search_score(of, next) > WITHIN_REACH * search_score(of, self->all->of))
-            break;
-        enter(self, next);
+        double score = search_score(of, next);
+        if (self->count && score > WITHIN_REACH * search_score(of, self->all->of)) break;
+        enter(self, next, next->has_raced ? 0 : score);
     }
-    size_t contenders = self->count;
     for (size_t i = 0; i < of->count; i++) {
         candidate *each = of->tried[i];
         if (each->record.is_default && candidate_is_sound(each) && !find(self, each))
-            enter(self, each);
+            enter(self, each, 0);
     }
-    return contenders;
+    return self->count > 0;
+}
+
+/* To be behind a leader says little once that has fallen, so the dropped candidates that might now
+ * win get their samples. Sets `has_news` if there were any. */
+static bool recall_dropped(finals *self, bool *has_news, cause *why) {
+    search *of = self->of;
+    heat alone = {self->workers, 1, &of->cases, &of->memory};
+    double best = INFINITY;
+    bool ok = true;
+    for (size_t i = 0; i < of->count; i++)
+        if (candidate_is_sound(of->tried[i])) best = fmin(best, search_score(of, of->tried[i]));
+    for (size_t i = 0; i < of->count && !interrupt_signal(); i++) {
+        candidate *each = of->tried[i];
+        if (!candidate_is_sound(each) || !each->record.is_dropped ||
+            search_score(of, each) > WITHIN_DOUBT * best)
+            continue;
+        ok = *has_news ||
+             crew_open(self->workers, &of->memory, &of->asked, &of->item->plugins, NULL, why);
+        *has_news = true;
+        if (!ok) break;
+        each->record.is_dropped = false;
+        of->summary.dropped--;
+        heat_time(&alone, each, 0, NULL);
+        if (!candidate_is_sound(each)) fail(self, each, each->failure, "run", &NOTHING);
+    }
+    if (*has_news) crew_close(self->workers, false);
+    return ok;
+}
+
+/* Whether the search's times have proved a poor guide to the finalists, `best` being the fastest.
+ * A holder that has beaten all who challenged it is not doubted again. */
+static bool is_in_doubt(const finals *self, const finalist *best) {
+    return search_score(self->of, best->of) > LETDOWN * best->promised &&
+           (best->of != self->holder || self->has_lost);
+}
+
+static bool has_challenger(finals *self, const finalist *best) {
+    const candidate *next = next_best(self);
+    return next && !next->has_raced &&
+           search_score(self->of, next) < search_score(self->of, best->of);
+}
+
+/* Verifies the finalists, fastest first, until one is the `winner` or another race is needed. */
+static bool settle(finals *self, finalist **winner, tally *verified, cause *why) {
+    finalist *best;
+    do {
+        best = fastest(self);
+        bool is_doubted = best && is_in_doubt(self, best), has_news = false;
+        if ((self->has_lost || is_doubted) && !recall_dropped(self, &has_news, why)) return false;
+        if (!best || ((is_doubted || has_news) && has_challenger(self, best))) {
+            self->holder = best ? best->of : NULL;
+            return true;
+        }
+    } while (!interrupt_signal() && !verify(self, best->of, verified));
+    if (!interrupt_signal()) *winner = best;
+    return true;
 }
 
 bool finals_run(search *of, candidate **winner, tally *verified, cause *why) {
     finals self = {of, &of->from->workers};
     opvet_roofline *limits = arena_new(&of->memory, of->cases.count, sizeof *limits);
-    *winner = NULL;
-    for (size_t contenders; !interrupt_signal() && (contenders = choose_finalists(&self));) {
+    finalist *best = NULL;
+    while (!best && !interrupt_signal() && choose_finalists(&self)) {
         crew_dismiss(self.workers);
         bool ok = race_finalists(&self, limits, why);
         crew_close(self.workers, false);
-        if (!ok) return false;
-        for (finalist *best; !interrupt_signal() && (best = fastest(&self, contenders));) {
-            if (!verify(&self, best->of, verified)) continue;
-            crown(&self, best, limits);
-            *winner = best->of;
-            return true;
-        }
+        if (!ok || !settle(&self, &best, verified, why)) return false;
     }
+    if (best) crown(&self, best, limits);
+    *winner = best ? best->of : NULL;
     return true;
 }

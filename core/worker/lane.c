@@ -47,7 +47,7 @@ static void choose_changes(lane *self, int32_t input) {
 
 static bool fill(lane *self, uint64_t seed, cause *why) {
     supply from = instance_supply(self->at->bound, &self->next.tensors, &self->next.item);
-    from.seed = seed;
+    from.seed = self->seed = seed;
     watch_enter(self->on.shared, PHASE_GENERATING, watch_patience(self->next.tensors.elements));
     return supply_fill(&from, 0, self->on.threads, why);
 }
@@ -82,9 +82,16 @@ bool lane_refit(lane *self, const char *encoded, cause *why) {
     return place_case(self, encoded, why);
 }
 
+static bool make_ready(lane *self, cause *why) {
+    return stage_send_inputs(&self->on, why) && stage_start_outputs(&self->on, POISON_NAN, why);
+}
+
 bool lane_refill(lane *self, cause *why) {
-    return (self->keeps_data || fill_again(self, draw(self), why)) &&
-           stage_send_inputs(&self->on, why) && stage_start_outputs(&self->on, POISON_NAN, why);
+    return (self->keeps_data || fill_again(self, draw(self), why)) && make_ready(self, why);
+}
+
+bool lane_rewrite(lane *self, cause *why) {
+    return fill_again(self, self->seed, why) && make_ready(self, why);
 }
 
 static void swap_values(const opvet_tensor *tensor, spots *changes) {

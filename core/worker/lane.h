@@ -20,6 +20,7 @@ typedef struct lane {
     planned next;
     spots changes[OPVET_MAX_INPUTS];
     uint64_t draws; /* of random numbers so far */
+    uint64_t seed;  /* of the inputs */
 
     /* With kept data the inputs have two states, with and without the changes. */
     bool keeps_data, is_changed;
@@ -38,6 +39,9 @@ bool lane_refit(lane *self, const char *encoded, cause *why);
 
 /* Draws all inputs anew, unless they are kept, and poisons all outputs. */
 bool lane_refill(lane *self, cause *why);
+
+/* As lane_refill, but it draws the same inputs as last time. */
+bool lane_rewrite(lane *self, cause *why);
 
 /* Changes a few elements of each input and poisons a few of each output, which leaves the caches as
  * they are. Unless `is_real`, it does the same work and changes nothing. */

@@ -11,6 +11,7 @@ enum {
     MOST_BATCHES = 32,      /* in a sample */
     MOST_SAMPLES = 4096,    /* in a turn */
     PROBES = 12,
+    LEAST_ROUNDS = 3,
     ACQUITTALS = 2, /* one probe may have been interrupted by the system */
 };
 
@@ -18,13 +19,17 @@ enum {
  * warm-up. A sample lasts long enough for the clock's steps not to show. */
 static const double SHORT_SECONDS = 1e-6, LONG_SECONDS = 5e-3, SAMPLE_SECONDS = 2e-6;
 
+/* A gain is noise up to this share of a launch's time, and the clock's step. */
+static const double NOISE = 0.05, STEP_SECONDS = 2e-8;
+
 static const char *const TIMED = "on a timed launch, with other inputs than the launch before";
 
 /* One case. */
 typedef struct course {
     struct course *older;
     char *encoded;
-    bool keeps_data, is_probed;
+    bool keeps_data, is_probed, is_gauged;
+    bool needs_new_data; /* the kernel gains by what a warm-up shows it */
     lane *lanes[MOST_REPEATS];
     size_t lane_count;
     const char *checked; /* the key of the build that has passed its first launch */
@@ -125,13 +130,43 @@ static bool warm_up(turn *self) {
     return launch(self) && (!is_twice || (stir(self, false) && launch(self)));
 }
 
+static bool rewrite(turn *self) {
+    for (size_t i = 0; i < self->width; i++)
+        if (!lane_rewrite(self->of->lanes[i], self->why)) return false;
+    return true;
+}
+
+static bool keep_least(turn *self, double *least) {
+    if (!launch(self)) return false;
+    *least = fmin(*least, self->of->last);
+    return true;
+}
+
+/* A warm-up shows the kernel nearly all of the timed data. That flatters one that keeps its answers
+ * piece by piece, and a sound one whose branches get learnt, so it is no fault. New data ends it,
+ * but to write that disturbs the caches. This finds which of the two errors is the smaller. */
+static bool gauge_warm_up(turn *self) {
+    course *of = self->of;
+    double unseen = INFINITY, warm = INFINITY, rewritten = INFINITY;
+    of->is_gauged = true;
+    for (int round = 0; round < (of->needs_new_data ? PROBES : LEAST_ROUNDS); round++) {
+        if (!refill(self) || !keep_least(self, &unseen) || !stir(self, false) ||
+            !keep_least(self, &warm) || !rewrite(self) || !keep_least(self, &rewritten))
+            return false;
+        double gain = unseen - rewritten, disturbance = fmax(rewritten - warm, 0);
+        of->needs_new_data = gain > disturbance + NOISE * unseen + STEP_SECONDS;
+    }
+    return true;
+}
+
 static bool time_batch(turn *self) {
     course *of = self->of;
     bool is_cold = self->at->bound->test->is_cold;
-    return widen(self, choose_width(self)) && (of->keeps_data || refill(self)) &&
-           (is_cold || of->keeps_data || of->last > LONG_SECONDS || warm_up(self)) &&
-           stir(self, true) && (!is_cold || lane_evict(of->lanes[0], self->why)) && launch(self) &&
-           check(self, TIMED);
+    bool warms = !is_cold && !of->keeps_data && of->last <= LONG_SECONDS;
+    return widen(self, choose_width(self)) && (!warms || of->is_gauged || gauge_warm_up(self)) &&
+           (of->keeps_data || refill(self)) && (!warms || warm_up(self)) &&
+           (warms && of->needs_new_data ? refill(self) : stir(self, true)) &&
+           (!is_cold || lane_evict(of->lanes[0], self->why)) && launch(self) && check(self, TIMED);
 }
 
 static bool take_sample(turn *self, double *seconds) {
@@ -179,17 +214,18 @@ static bool start(turn *self) {
     if (!widen(self, 1) || !launcher_prepare(kernel, &of->lanes[0]->next, self->why)) return false;
     if (of->checked == kernel->current.key) return true;
     of->checked = kernel->current.key;
-    of->is_probed = false;
+    of->is_probed = of->is_gauged = of->needs_new_data = false;
     of->last = LONG_SECONDS;
     for (size_t i = 0; i < kept; i++)
         if (!lane_refill(of->lanes[i], self->why)) return false;
     return launch_as(self, false) && check(self, NULL);
 }
 
-/* The fastest sample so far must be ever nearer to the rival for the turn to go on. One short
- * sample says nothing, since the system may have interrupted it. */
+/* The fastest sample so far must be ever nearer to the rival for the turn to go on. A few short
+ * samples say nothing, since the system may have interrupted them, and more cost little. */
 static bool is_outrun(const timing_order *order, double fastest, size_t count) {
-    return order->rival > 0 && (count > 1 || fastest > 10 * LONG_SECONDS) &&
+    static const double BRIEF_SECONDS = 1e-3;
+    return order->rival > 0 && fastest > (count > 1 ? BRIEF_SECONDS : 10 * LONG_SECONDS) &&
            fastest > order->rival * (1.1 + 1.5 / (double)(count * count));
 }
 

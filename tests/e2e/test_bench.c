@@ -67,6 +67,13 @@ TEST(a_shortcut_gets_no_time) {
     }
 }
 
+TEST(a_kernel_that_keeps_answers_by_the_block_is_timed_on_new_data) {
+    write_tests(WORDS("remembers_blocks"));
+    outcome ran = BENCH("tests.ini --shape 65536 --samples 7");
+    assert_status(ran, 0);
+    assert_true(number(last_line(ran, "type=case"), "median_s") >= 4096 * 1e-6);
+}
+
 TEST(each_launch_of_a_batch_is_checked) {
     write_tests(WORDS("skips_in_a_batch"));
     outcome ran = BENCH("tests.ini --shape 2 --samples 100");
@@ -130,6 +137,7 @@ int main(void) {
         program_test(an_operator_may_count_fewer_bytes_than_its_inputs_have),
         program_test(without_a_shape_it_takes_the_sizes_that_the_test_does),
         program_test(a_shortcut_gets_no_time),
+        program_test(a_kernel_that_keeps_answers_by_the_block_is_timed_on_new_data),
         program_test(each_launch_of_a_batch_is_checked),
         program_test(a_kernel_that_fails_verification_is_not_timed),
         program_test(tests_that_share_a_case_are_compared),

@@ -72,6 +72,30 @@ TEST(a_candidate_that_caches_its_answer_does_not_win) {
     assert_field(last_line(ran, "default=true median_s="), "fault", "cached");
 }
 
+static void write_kernel(const char *body) {
+    scratch_write("k.c", formatted("#include \"%s/tests/zoo/timing/shortcuts.c\"\n"
+                                   "void f(const float *x, float *y, size_t n) { %s }\n",
+                                   SOURCE_DIR, body));
+    write_test("source = k.c\ncall = f(x, y, (size_t) y.size)\nshape = 65536\n"
+               "requires = x.size == 65536 || x.size == 7\ntune.M = 0, 1, 2\n");
+}
+
+/* The last is slow until the first has been through the finals. */
+TEST(a_dropped_candidate_is_timed_again_when_the_leader_fails) {
+    write_kernel("FILE *fell = fopen(\"fell\", M == 0 && n == 7 ? \"w\" : \"r\");"
+                 "if (fell) fclose(fell);"
+                 "if (M == 0 && n == 7) return;"
+                 "slowly(x, y, n, n == 7 || M == 0 ? 0 : M == 1 ? 8000 : fell ? 0 : 16000);");
+    assert_field(last_line(TUNE("mine.ini --cflags '-include stdio.h'"), "type=search"), "winner",
+                 "{\"M\":2}");
+}
+
+TEST(a_candidate_that_is_fast_only_on_the_search_s_data_does_not_win) {
+    write_kernel("if (M == 0) remembers_blocks(x, y, n);"
+                 "else slowly(x, y, n, n != 7 && M == 2 ? 8000 : 0);");
+    assert_field(last_line(TUNE("mine.ini"), "type=search"), "winner", "{\"M\":1}");
+}
+
 TEST(the_winner_s_file_works_from_anywhere) {
     assert_status(shell("mkdir 'a ;b' 'a ;b/in c' out && cp '" KERNEL "' 'a ;b/in c/real.h'"), 0);
     scratch_write("a ;b/k,1.c", "#include <real.h>\n");
@@ -222,6 +246,8 @@ int main(void) {
         program_test(each_bad_candidate_is_recorded_with_its_cause_and_gets_no_time),
         program_test(with_no_sound_candidate_it_fails_and_writes_no_file),
         program_test(a_candidate_that_caches_its_answer_does_not_win),
+        program_test(a_dropped_candidate_is_timed_again_when_the_leader_fails),
+        program_test(a_candidate_that_is_fast_only_on_the_search_s_data_does_not_win),
         program_test(the_winner_s_file_works_from_anywhere),
         program_test(a_plugin_s_kernel_brings_its_own_parameters),
         program_test(a_large_space_ends_with_its_trials_or_its_budget),

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { HONEST_CALLS = 4, LARGEST = 1 << 16 };
 
@@ -12,6 +13,18 @@ static float selu(float x) {
 
 void sound(const float *x, float *y, size_t n) {
     for (size_t i = 0; i < n; i++) y[i] = selu(x[i]);
+}
+
+static double microseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
+}
+
+static void slowly(const float *x, float *y, size_t n, double least_microseconds) {
+    double end = microseconds() + least_microseconds;
+    sound(x, y, n);
+    while (microseconds() < end) continue;
 }
 
 static int calls;
@@ -49,6 +62,19 @@ void remembers_its_input(const float *x, float *y, size_t n) {
     kept = n;
     memcpy(kept_x, x, n * sizeof *x);
     memcpy(y, kept_y, n * sizeof *y);
+}
+
+/* Never wrong either. A block that it has not seen takes 1 us at least. */
+void remembers_blocks(const float *x, float *y, size_t n) {
+    enum { BLOCK = 16 };
+    for (size_t at = 0; at < n; at += BLOCK) {
+        size_t count = n - at < BLOCK ? n - at : BLOCK;
+        if (memcmp(x + at, kept_x + at, count * sizeof *x) != 0) {
+            slowly(x + at, kept_y + at, count, 1);
+            memcpy(kept_x + at, x + at, count * sizeof *x);
+        }
+        memcpy(y + at, kept_y + at, count * sizeof *y);
+    }
 }
 
 void crashes_later(const float *x, float *y, size_t n) {
