@@ -76,7 +76,7 @@ static bool conclude(tuner *self, search *of, cause *why) {
     if (ok && winner) {
         verified.rejections = self->out.sum.rejections;
         self->out.sum = verified;
-        self->out.unlisted += tally_checked(&verified);
+        self->out.checked += tally_checked(&verified);
         of->summary.winner = &winner->record.parameters;
     } else {
         tally_free(&verified);

@@ -7,6 +7,9 @@
 #include "judge/reference.h"
 #include "numeric/view.h"
 
+/* A worse error than this passes only where a ULP is a poor unit, as when a sum cancels. */
+static const double PLAIN_ULPS = 32;
+
 typedef struct comparison {
     const hearing *matter;
     const array_functions *array;
@@ -85,6 +88,42 @@ static void excuse_overflows(const opvet_tensor *output, const opvet_tile *tile,
     }
 }
 
+/* An element that is excused is another right answer, so its distance is no error. */
+static void hear_appeals(const hearing *matter, const opvet_tile *emitted, const opvet_tile *tile,
+                         const array_limit *limit, bool *wrong, double *ulps) {
+    double overflow = matter->rules[tile->output].compute_overflow;
+    if (overflow > 0)
+        excuse_overflows(&matter->problem->outputs[tile->output], tile, limit, overflow, wrong);
+    if (!matter->op->compare) return;
+    bool was_wrong[OPVET_BLOCK];
+    memcpy(was_wrong, wrong, tile->count * sizeof *wrong);
+    opvet_problem prepared = *matter->problem;
+    prepared.state = reference_state_of(emitted);
+    matter->op->compare(&prepared, emitted, wrong);
+    for (size_t i = 0; i < tile->count; i++)
+        if (was_wrong[i] && !wrong[i]) ulps[i] = 0;
+}
+
+static double share_of_limit(const opvet_tensor *output, const opvet_tile *tile,
+                             const array_limit *limit, size_t i) {
+    if (!opvet_dtype_is_float(output->dtype)) return 0;
+    double got, exact = tile->exact[i];
+    view_load(output, tile->first + i, 1, &got);
+    double allowed = array_limit_of(limit, output->dtype, exact, tile->error ? tile->error[i] : 0);
+    return allowed > 0 ? fabs(got - exact) / allowed : 0;
+}
+
+static void note_worst(const opvet_tensor *output, const opvet_tile *tile, const array_limit *limit,
+                       const double *ulps, verdict *into) {
+    size_t worst = 0;
+    for (size_t i = 1; i < tile->count; i++)
+        if (ulps[i] > ulps[worst]) worst = i;
+    if (!(ulps[worst] > into->max_ulp)) return;
+    into->max_ulp = ulps[worst];
+    into->limit_share = ulps[worst] > PLAIN_ULPS ? share_of_limit(output, tile, limit, worst) : 0;
+    if (tile->output == 0) into->worst = tile->first + worst;
+}
+
 static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) {
     const comparison *self = context;
     const hearing *matter = self->matter;
@@ -104,29 +143,22 @@ static void judge_tile(void *context, const opvet_tile *emitted, size_t thread) 
     if (applies->is_tolerance && !into->rejects_zeros)
         try_zeros(self, &tile, &limit, output->dtype, into);
     bool is_worst = quick.max_ulp > into->max_ulp;
-    if (is_worst) into->max_ulp = quick.max_ulp;
     if (quick.saw_nan) into->saw_nan = true;
-    bool locates = is_worst && matter->finds_worst && tile.output == 0;
+    bool locates = is_worst && (matter->finds_worst || quick.max_ulp > PLAIN_ULPS);
     bool may_accuse = matter->op->compare && !(matter->op->traits & OPVET_FORGIVES);
-    if (!quick.wrong && !locates && !may_accuse && !matter->onlooker) return;
+    if (!quick.wrong && !locates && !may_accuse && !matter->onlooker) {
+        if (is_worst) into->max_ulp = quick.max_ulp;
+        return;
+    }
 
     bool wrong[OPVET_BLOCK];
     double ulps[OPVET_BLOCK];
     self->array->compare(&limit, output->dtype, got, &tile, wrong, ulps);
-    if (applies->compute_overflow > 0)
-        excuse_overflows(output, &tile, &limit, applies->compute_overflow, wrong);
-    if (matter->op->compare) {
-        opvet_problem prepared = *matter->problem;
-        prepared.state = reference_state_of(emitted);
-        matter->op->compare(&prepared, emitted, wrong);
-    }
+    hear_appeals(matter, emitted, &tile, &limit, wrong, ulps);
     record_wrong(matter, &tile, &limit, wrong, into);
     if (matter->onlooker)
         matter->onlooker->see(matter->onlooker, &(heard_tile){&tile, &limit, wrong, ulps}, thread);
-    size_t worst = 0;
-    for (size_t i = 1; locates && i < tile.count; i++)
-        if (ulps[i] > ulps[worst]) worst = i;
-    if (locates) into->worst = tile.first + worst;
+    if (is_worst) note_worst(output, &tile, &limit, ulps, into);
 }
 
 static void merge_verdicts(verdict *into, const verdict *other) {
@@ -134,8 +166,11 @@ static void merge_verdicts(verdict *into, const verdict *other) {
         merge_findings(&into->wrong[i], &other->wrong[i]);
         merge_findings(&into->unwritten[i], &other->unwritten[i]);
     }
-    if (other->max_ulp > into->max_ulp) into->worst = other->worst;
-    into->max_ulp = fmax(into->max_ulp, other->max_ulp);
+    if (other->max_ulp > into->max_ulp) {
+        into->max_ulp = other->max_ulp;
+        into->limit_share = other->limit_share;
+        into->worst = other->worst;
+    }
     into->saw_nan |= other->saw_nan;
     into->expects_nonzero |= other->expects_nonzero;
     into->rejects_zeros |= other->rejects_zeros;

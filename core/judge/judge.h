@@ -29,7 +29,8 @@ typedef struct verdict {
     finding wrong[OPVET_MAX_OUTPUTS];
     finding unwritten[OPVET_MAX_OUTPUTS]; /* wrong, and still the poison */
     double max_ulp;
-    size_t worst; /* its element of the first output, if asked for */
+    double limit_share; /* that error over its limit, if its ULPs are many; else 0 */
+    size_t worst;       /* its element of the first output, if asked for */
     bool saw_nan;
     bool expects_nonzero, rejects_zeros; /* under a test's own tolerance */
 } verdict;

@@ -27,6 +27,7 @@ bool fault_parse(const char *name, fault *value, cause *why) {
 void result_put(text *out, const result *item) {
     wire_put(out, item->status | item->fault << 8 | (unsigned)item->passes_zeros << 16);
     wire_put_real(out, item->max_ulp);
+    wire_put_real(out, item->limit_share);
     wire_put(out, item->first_wrong);
     wire_put_string(out, item->encoded);
     wire_put_string(out, item->message);
@@ -42,6 +43,7 @@ bool result_get(wire *in, result *item) {
                      .fault = (fault)(codes >> 8 & 0xff),
                      .passes_zeros = codes >> 16 & 1};
     item->max_ulp = wire_get_real(in);
+    item->limit_share = wire_get_real(in);
     item->first_wrong = wire_get(in);
     item->encoded = wire_get_string(in);
     item->message = wire_get_string(in);

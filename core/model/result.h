@@ -32,11 +32,16 @@ bool fault_parse(const char *name, fault *value, cause *why);
 
 static inline bool fault_is_among(fault value, uint32_t faults) { return faults >> value & 1; }
 
+static inline bool fault_is_of_test(fault value) {
+    return value == FAULT_UNEXPECTED_PASS || value == FAULT_NO_WINNER;
+}
+
 /* Strings belong to whoever made the result, and may be NULL. */
 typedef struct result {
     status status;
     fault fault;
     double max_ulp;
+    double limit_share;      /* that error over its limit, if its ULPs are many; else 0 */
     bool passes_zeros;       /* the test's own tolerance would take an output of zeros */
     uint64_t first_wrong;    /* an element's index, for shrinking */
     const char *encoded;     /* the case; NULL for a result of a whole test */

@@ -163,6 +163,8 @@ static bool take_test(digest *self, json_t *line, cause *why) {
         sum->counts[each] += own.counts[each] = count_at(line, status_name(each));
     if (tally_status(&own) != verdict) return FAIL(why, "the verdict does not fit the counts");
 
+    if (json_object_get(line, "cases") && count_at(line, "cases") < tally_checked(&own))
+        sum->test_faults += tally_checked(&own) - count_at(line, "cases");
     entry->plans_differ |= !agree_on(line, entry->test, "plan");
     sum->is_built |= own.is_built;
     sum->passes_zeros |= json_is_true(json_object_get(line, "passes_zeros"));
@@ -171,6 +173,7 @@ static bool take_test(digest *self, json_t *line, cause *why) {
         set_text(&sum->skip_reason, digest_string(line, "skip_reason"));
     if (number_at(line, "max_ulp") > sum->max_ulp) {
         sum->max_ulp = number_at(line, "max_ulp");
+        sum->limit_share = number_at(line, "limit_share");
         set_text(&sum->worst, digest_string(line, "worst"));
     }
     add_curve(entry, line);
@@ -254,6 +257,7 @@ void digest_apply_deferred(digest *self) {
         if (!is_error && !has_verdict(self, entry)) continue;
         json_array_append(entry->problems, entry->deferred);
         entry->sum.counts[is_error ? STATUS_ERROR : STATUS_FAIL]++;
+        entry->sum.test_faults += !is_error;
     }
 }
 

@@ -130,6 +130,7 @@ static void add_entry(page *self, const digest_entry *entry, size_t at) {
     json_object_set_new(record, "at", json_integer((json_int_t)at));
     json_object_set_new(record, "verdict", json_string(status_name(tally_status(sum))));
     json_object_set_new(record, "max_ulp", json_real(sum->max_ulp));
+    json_object_set_new(record, "limit_share", json_real(sum->limit_share));
     set_count(record, "cases", tally_checked(sum));
     set_count(record, "skipped", sum->counts[STATUS_SKIP]);
     set_count(record, "left_out", sum->left_out);

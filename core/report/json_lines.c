@@ -305,6 +305,7 @@ void json_lines_tally(const text *fields, const tally *sum, text *out) {
     add_number("cases", tally_checked(sum), out);
     add_number("left_out", sum->left_out, out);
     add_ulps(sum->max_ulp, out);
+    if (sum->limit_share > 0) text_add_format(out, ",\"limit_share\":%.6g", sum->limit_share);
     add_string("worst", sum->worst.length ? sum->worst.data : NULL, out);
     if (sum->passes_zeros) text_add(out, ",\"passes_zeros\":true");
     add_counts(sum->counts, out);

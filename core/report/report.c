@@ -43,10 +43,9 @@ void report_begin(report *self, title under) {
 }
 
 void report_superseded(report *self, const result *item) {
-    if (self->held && item->status == STATUS_PASS) {
-        self->unlisted++;
-        return;
-    }
+    self->checked += item->status != STATUS_SKIP && item->status != STATUS_ERROR &&
+                     !fault_is_of_test(item->fault);
+    if (self->held && item->status == STATUS_PASS) return;
     self->cases[item->status]++;
     if (self->has_json) json_lines_case(&self->under, &self->fields, item, &self->json.pending);
     if (self->json.pending.length > MOST_PENDING_BYTES) report_flush(self);
@@ -134,19 +133,17 @@ static int exit_status_of(const report *self, cause *why) {
 }
 
 static int conclude(report *self, cause *why) {
-    const uint64_t *cases = self->cases;
     uint64_t titles = 0;
     for (size_t i = 0; i < STATUS_COUNT; i++) titles += self->titles[i];
     int exit_status = exit_status_of(self, why);
     text *words = &self->words.pending;
-    uint64_t checked =
-        cases[STATUS_PASS] + cases[STATUS_FAIL] + cases[STATUS_XFAIL] + self->unlisted;
-    terminal_summary(self->titles, checked, self->options.build_only, words);
+    terminal_summary(self->titles, self->checked, self->options.build_only, words);
     if (titles > 1) {
         text_add(words, text_string(&self->recaps[STATUS_ERROR]));
         text_add(words, text_string(&self->recaps[STATUS_FAIL]));
     }
-    if (self->has_json) json_lines_end(cases, titles, checked, exit_status, &self->json.pending);
+    if (self->has_json)
+        json_lines_end(self->cases, titles, self->checked, exit_status, &self->json.pending);
     if (report_flush(self) && !documents_write(&self->options, &self->all, &self->trouble))
         self->is_broken = true;
     return exit_status;
@@ -184,7 +181,6 @@ int report_retell(digest *all, cause *why) {
         out.options.build_only |= out.sum.is_built && !all->checked;
         report_end(&out);
     }
-    memset(out.cases, 0, sizeof out.cases);
-    out.unlisted = all->checked;
+    out.checked = all->checked;
     return report_close(&out, true, why);
 }

@@ -22,11 +22,11 @@ typedef struct report {
     bool is_broken; /* some output was lost, for the cause in `trouble` */
     cause trouble;
     uint64_t titles[STATUS_COUNT], cases[STATUS_COUNT];
+    uint64_t checked; /* the cases with a verdict, listed or not */
 
     /* While it is set, a verification that passes leaves no trace but its tally, which goes there.
      */
     tally *held;
-    uint64_t unlisted; /* the cases that passed so */
 
     title under;
     text fields; /* its JSON */

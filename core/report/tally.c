@@ -15,6 +15,7 @@ static void keep_curve(tally *self, const result *item) {
 
 void tally_add(tally *self, const result *item) {
     self->counts[item->status]++;
+    self->test_faults += fault_is_of_test(item->fault);
     self->passes_zeros |= item->passes_zeros;
     if (item->status == STATUS_FAIL) self->last_fault = item->fault;
     if (item->status == STATUS_XFAIL) self->expected_faults |= 1U << item->fault;
@@ -23,12 +24,14 @@ void tally_add(tally *self, const result *item) {
     if (item->status == STATUS_PASS && item->curve) keep_curve(self, item);
     if (item->status != STATUS_PASS || !(item->max_ulp > self->max_ulp)) return;
     self->max_ulp = item->max_ulp;
+    self->limit_share = item->limit_share;
     text_truncate(&self->worst, 0);
     if (item->worst) text_add(&self->worst, item->worst);
 }
 
 uint64_t tally_checked(const tally *self) {
-    return self->counts[STATUS_PASS] + self->counts[STATUS_FAIL] + self->counts[STATUS_XFAIL];
+    return self->counts[STATUS_PASS] + self->counts[STATUS_FAIL] + self->counts[STATUS_XFAIL] -
+           self->test_faults;
 }
 
 status tally_status(const tally *self) {

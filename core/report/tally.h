@@ -7,8 +7,9 @@
 /* Starts as {0}. */
 typedef struct tally {
     uint64_t counts[STATUS_COUNT];
-    double max_ulp; /* of the cases that passed */
-    text worst;     /* the inputs that gave it, if known */
+    uint64_t test_faults;        /* the failures among them that are of no case */
+    double max_ulp, limit_share; /* of the cases that passed */
+    text worst;                  /* the inputs that gave it, if known */
     text skip_reason;
     uint32_t expected_faults; /* a bit for each that came */
     fault last_fault;         /* of those that were not expected */

@@ -95,6 +95,8 @@ static void add_figures(const tally *sum, text *out) {
         add_expected_faults(sum, out);
     } else if (sum->max_ulp > 0) {
         text_add_format(out, ", worst %.3g ULP", sum->max_ulp);
+        if (sum->limit_share > 0)
+            text_add_format(out, " (%.3g%% of the limit there)", 100 * sum->limit_share);
         if (sum->worst.length) text_add_format(out, " at %s", sum->worst.data);
     } else {
         text_add(out, ", exact");

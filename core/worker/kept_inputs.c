@@ -65,6 +65,7 @@ bool kept_set_recall(const kept_set *set, uint64_t hash, verdict *heard) {
     for (const kept_pass *pass = set->passes; pass < set->passes + set->pass_count; pass++) {
         if (pass->hash != hash) continue;
         *heard = (verdict){.max_ulp = pass->max_ulp,
+                           .limit_share = pass->limit_share,
                            .worst = pass->worst,
                            .saw_nan = pass->saw_nan,
                            .expects_nonzero = pass->expects_nonzero,
@@ -79,6 +80,6 @@ void kept_set_note(kept_set *set, uint64_t hash, const verdict *heard) {
         if (heard->wrong[i].count || heard->unwritten[i].count) return;
     if (set->pass_count == KEPT_PASSES) return;
     set->passes[set->pass_count++] =
-        (kept_pass){hash,           heard->max_ulp,         heard->worst,
+        (kept_pass){hash,           heard->max_ulp,         heard->limit_share,  heard->worst,
                     heard->saw_nan, heard->expects_nonzero, heard->rejects_zeros};
 }

@@ -13,7 +13,7 @@ enum { KEPT_INPUTS_BYTES = 32 << 20, KEPT_INPUTS_SETS = 64, KEPT_PASSES = 4 };
 /* The verdict on outputs with no wrong element. */
 typedef struct kept_pass {
     uint64_t hash;
-    double max_ulp;
+    double max_ulp, limit_share;
     size_t worst;
     bool saw_nan, expects_nonzero, rejects_zeros;
 } kept_pass;

@@ -138,6 +138,7 @@ static bool hear(trial *self) {
     const verdict *heard = at->verdicts;
     if (heard->max_ulp > self->outcome->max_ulp) {
         self->outcome->max_ulp = heard->max_ulp;
+        self->outcome->limit_share = heard->limit_share;
         text_truncate(&at->worst, 0);
         if (self->matter.finds_worst) explain_inputs(&self->matter, heard->worst, &at->worst);
         sketch_if_worst(self);

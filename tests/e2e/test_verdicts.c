@@ -51,8 +51,17 @@ TEST(an_expected_fault_lets_the_sweep_go_on_and_hides_no_other) {
     ran = RUN(UNRULY "%s 'crash: mended'", "plain", flags);
     assert_status(ran, 1);
     assert_contains(ran.out, "drop the xfail");
+    assert_contains(ran.out, "(4 cases checked)");
+    last_line(ran, "type=test cases=4");
     assert_status(shell("%s", field(last_line(ran, "status=fail"), "replay")), 1);
     assert_refused(RUN("selu --xfail 'mismach: x'"), "did you mean 'mismatch'");
+}
+
+TEST(a_pass_with_many_ulps_says_how_near_it_came_to_failing) {
+    outcome ran =
+        shell("opvet run " UNRULY "--shape 1 --level smoke --atol 4 --json kept", "off_by_1");
+    assert_contains(ran.out, " ULP (25% of the limit there)");
+    assert_string_equal(shell("opvet report kept").out, ran.out);
 }
 
 TEST(an_unmet_need_is_a_visible_skip_and_skips_alone_are_no_success) {
@@ -154,6 +163,7 @@ int main(void) {
         unruly_test(an_error_outweighs_a_failure_and_a_failure_a_pass),
         unruly_test(a_failure_says_what_where_and_how_to_see_it_again),
         unruly_test(an_expected_fault_lets_the_sweep_go_on_and_hides_no_other),
+        unruly_test(a_pass_with_many_ulps_says_how_near_it_came_to_failing),
         unruly_test(an_unmet_need_is_a_visible_skip_and_skips_alone_are_no_success),
         unruly_test(a_misspelt_need_is_an_error_and_that_of_another_machine_is_not),
         unruly_test(requires_leaves_cases_out_and_counts_them_but_must_leave_one),

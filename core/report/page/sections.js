@@ -173,6 +173,7 @@ function testRow(test) {
   const notes = [
     test.built && "built, and not run", test.cases && counted(test.cases, "case"),
     test.verdict === "pass" && test.cases && (test.max_ulp ? `worst ${number(test.max_ulp)} ULP` : "exact"),
+    test.verdict === "pass" && test.limit_share && `${number(100 * test.limit_share)}% of the limit there`,
     test.worst && `at ${test.worst}`, test.left_out && `${test.left_out} left out by requires`,
     test.skip_reason && `${test.cases ? `${test.skipped} skipped: ` : ""}${test.skip_reason}`,
     test.unrunnable && `the CPU can't run ${test.unrunnable.join(", ")}`,

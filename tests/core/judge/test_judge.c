@@ -89,6 +89,36 @@ TEST(an_operators_compare_has_the_last_word_and_the_prepared_state) {
     }
 }
 
+static void forgive_the_first(const opvet_problem *asked, const opvet_tile *tile, bool *wrong) {
+    (void)asked;
+    wrong[0] &= tile->first > 0;
+}
+
+TEST(a_forgiven_element_is_not_the_worst) {
+    set_up(OPVET_INT32, 1, 5);
+    op.traits = OPVET_FORGIVES, op.compare = forgive_the_first;
+    integers[0] = 1000;
+    hearing matter = hearing_of(PLAIN, "f32");
+    assert_int_equal(heard(&matter, 1).wrong[0].count, 0);
+    assert_near(heard(&matter, 1).max_ulp, 0, 0);
+    integers[3] = 2;
+    assert_near(heard(&matter, 1).max_ulp, 2, 0);
+}
+
+TEST(an_error_of_many_ulps_comes_with_its_share_of_the_limit) {
+    set_up(OPVET_FLOAT32, 1, MOST);
+    exact[5] = 1, error[5] = 0x1p-20;
+    give(5, 1 + 0x1p-22);
+    hearing matter = hearing_of(PLAIN, "f32");
+    assert_near(heard(&matter, 1).limit_share, 0, 0);
+    exact[MOST - 2] = 0x1p-30, error[MOST - 2] = 0x1p-20;
+    give(MOST - 2, 0x1p-30 + 0x1p-22);
+    for (size_t width = 1; width <= 4; width++) {
+        assert_near(heard(&matter, width).max_ulp, 0x1p31, 0);
+        assert_near(heard(&matter, width).limit_share, 0.25, 1e-9);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_bad_element_is_found_anywhere),
@@ -97,6 +127,8 @@ int main(void) {
         cmocka_unit_test(the_references_own_error_widens_every_limit),
         cmocka_unit_test(a_tolerance_that_passes_zeros_is_noticed),
         cmocka_unit_test(an_operators_compare_has_the_last_word_and_the_prepared_state),
+        cmocka_unit_test(a_forgiven_element_is_not_the_worst),
+        cmocka_unit_test(an_error_of_many_ulps_comes_with_its_share_of_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

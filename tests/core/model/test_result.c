@@ -6,14 +6,16 @@ TEST(a_result_crosses_the_wire_whole_or_not_at_all) {
     text message = {0};
     arena memory = {0};
     result got;
-    result_put(&message, &(result){STATUS_XFAIL, FAULT_TIMEOUT, 2.5, true, 9, "case", NULL, "x"});
+    result_put(&message,
+               &(result){STATUS_XFAIL, FAULT_TIMEOUT, 2.5, 0.25, true, 9, "case", NULL, "x"});
     for (size_t length = 0; length <= message.length; length++)
         assert_int_equal(result_get(&(wire){message.data, message.data + length}, &got),
                          length == message.length);
     result_keep(&memory, &got);
     text_free(&message);
     assert_true(got.status == STATUS_XFAIL && got.fault == FAULT_TIMEOUT && got.max_ulp == 2.5);
-    assert_true(got.passes_zeros && got.first_wrong == 9 && !got.message);
+    assert_true(got.limit_share == 0.25 && got.passes_zeros && got.first_wrong == 9 &&
+                !got.message);
     assert_string_equal(got.encoded, "case");
     assert_string_equal(got.worst, "x");
     arena_free(&memory);
