@@ -32,7 +32,7 @@ bool expr_fail_to_fit(const expr *parsed, expr_number value, const c_type *type,
 
 static bool read_variable(const expr *node, const opvet_value *value, expr_number *result,
                           cause *why) {
-    switch (value->kind) {
+    switch (node->has_choices ? OPVET_VALUE_INTEGER : value->kind) {
     case OPVET_VALUE_INTEGER:
     case OPVET_VALUE_BOOL: *result = expr_integer(value->integer); return true;
     case OPVET_VALUE_REAL: *result = expr_real(value->real); return true;

@@ -13,6 +13,8 @@ enum { EXPR_MAX_VARIABLES = 32 };
 typedef struct expr_names {
     strings tensors;   /* x, for x.size, x.bytes, x.rank, x.shape[i], x.stride[i], x.rows, x.cols */
     strings variables; /* attributes; at most EXPR_MAX_VARIABLES */
+    /* Of each variable that is a word. As in a C enum, each stands for its place in the list. */
+    strings choices[EXPR_MAX_VARIABLES];
 } expr_names;
 
 /* Their values in one case, in the same order. Tensors need no data. */

@@ -128,6 +128,21 @@ static const expr *parse_function(scanner *in, const char *start, const char *na
     return left;
 }
 
+/* The place of a word among a variable's choices: -1 if it is none, -2 if variables disagree. */
+static int find_choice(const expr_names *names, const char *word) {
+    int found = -1;
+    for (size_t i = 0; i < names->variables.count; i++) {
+        int place = strings_find(&names->choices[i], word);
+        if (place >= 0) found = found == -1 || found == place ? place : -2;
+    }
+    return found;
+}
+
+static const expr *finish_int(scanner *in, const char *start, int value) {
+    return finish(in, start,
+                  (expr){EXPR_LITERAL, .type = c_type_find("int"), .number = expr_integer(value)});
+}
+
 static const expr *parse_name(scanner *in, const char *start, const char *name) {
     int place = strings_find(&in->names->variables, name);
     if (place >= 0 && scanner_take(in, "[")) {
@@ -139,11 +154,16 @@ static const expr *parse_name(scanner *in, const char *start, const char *name) 
     }
     if (place >= 0)
         return finish(in, start,
-                      (expr){EXPR_VARIABLE, .place = place, .variables = UINT64_C(1) << place});
+                      (expr){EXPR_VARIABLE, .place = place, .variables = UINT64_C(1) << place,
+                             .has_choices = in->names->choices[place].count > 0});
     if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0)
-        return finish(in, start,
-                      (expr){EXPR_LITERAL, .type = c_type_find("int"),
-                             .number = expr_integer(name[0] == 't')});
+        return finish_int(in, start, name[0] == 't');
+    int choice = find_choice(in->names, name);
+    if (choice >= 0) return finish_int(in, start, choice);
+    if (choice == -2) {
+        cause_write(in->why, "'%s' is a value of two attributes; write its number, from 0", name);
+        return NULL;
+    }
     if (strings_find(&in->names->tensors, name) >= 0) {
         cause_write(in->why, "%s is a tensor, not a number; did you mean %s.size or %s.shape[0]?",
                     name, name, name);
@@ -151,6 +171,8 @@ static const expr *parse_name(scanner *in, const char *start, const char *name) 
     }
     nearest search = {.word = name};
     offer_all(&search, &in->names->variables);
+    for (size_t i = 0; i < in->names->variables.count; i++)
+        offer_all(&search, &in->names->choices[i]);
     offer_all(&search, &in->names->tensors);
     cause_write(in->why, "unknown name '%s'", name);
     nearest_suggest(&search, in->why);

@@ -68,6 +68,7 @@ struct expr {
     int height;                  /* of the tree, which bounds the recursion over it */
     uint64_t variables, tensors; /* that it and its operands name */
     int place;                   /* of a variable or a tensor, among the names */
+    bool has_choices;            /* a variable that is a word gives its place among them */
     const c_type *type;          /* of a literal or a cast */
     expr_number number;          /* of a literal; an unsigned one past INT64_MAX is wrapped */
 };

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/words.h"
 #include "plan/geometry.h"
 #include "plan/parameters.h"
 
@@ -119,8 +120,13 @@ bool user_call_bind(arena *owner, subject *bound, cause *why) {
     expr_names names = {0};
     for (int32_t i = 0; i < bound->tensor_count; i++)
         strings_add(owner, &names.tensors, bound->tensors[i].name);
-    for (int32_t i = 0; i < bound->attribute_count; i++)
-        strings_add(owner, &names.variables, bound->op->attributes[i].name);
+    for (int32_t i = 0; i < bound->attribute_count; i++) {
+        const opvet_attribute *each = &bound->op->attributes[i];
+        strings_add(owner, &names.variables, each->name);
+        if (each->type == OPVET_ATTRIBUTE_WORD && each->sweep &&
+            !words_split_list(owner, each->sweep, &names.choices[i], why))
+            return false;
+    }
     if (!parameters_bind(owner, bound, &names, why)) return false;
     if (asked->requirement) {
         if (!expr_parse(owner, asked->requirement, &names, &bound->requirement, why))

@@ -59,6 +59,23 @@ TEST(a_list_gives_its_entries_and_a_number_stands_for_any) {
     refuse("unset[0]", "no list");
 }
 
+TEST(a_word_and_its_choices_are_numbers) {
+    const expr_names worded = {.variables = {(const char *[]){"mode", "side", NULL}, 2},
+                               .choices = {{(const char *[]){"wrap", "edge", "same", NULL}, 3},
+                                           {(const char *[]){"same", "max", NULL}, 2}}};
+    const opvet_value given[] = {{OPVET_VALUE_WORD, 1}, {OPVET_VALUE_WORD, 0}};
+    const expr *parsed;
+    expr_number result;
+    assert_true(
+        expr_parse(&memory, "(mode == edge) * 10 + (side == max) + mode", &worded, &parsed, &why));
+    assert_true(expr_evaluate(parsed, &(expr_values){tensors, given}, &result, &why));
+    assert_int_equal(result.integer, 11);
+    assert_false(expr_parse(&memory, "mode == egde", &worded, &parsed, &why));
+    assert_contains(why.text, "did you mean 'edge'");
+    assert_false(expr_parse(&memory, "mode == same", &worded, &parsed, &why));
+    assert_contains(why.text, "two attributes");
+}
+
 TEST(tensors_and_variables_have_their_values) {
     INTEGER("x.size", 30);
     INTEGER("x.bytes", 120);
@@ -145,6 +162,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operators_literals_and_casts_are_those_of_c),
         cmocka_unit_test(a_list_gives_its_entries_and_a_number_stands_for_any),
+        cmocka_unit_test(a_word_and_its_choices_are_numbers),
         cmocka_unit_test(tensors_and_variables_have_their_values),
         cmocka_unit_test(logic_stops_early),
         cmocka_unit_test(values_that_c_leaves_undefined_are_errors),
