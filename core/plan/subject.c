@@ -146,6 +146,19 @@ static bool bind_inputs(subject *bound, cause *why) {
     return true;
 }
 
+/* For a case of integers, whose other tensors may be floats. */
+static bool floats_are_wide(const subject *bound) {
+    bool any = false;
+    for (int32_t i = 0; i < bound->tensor_count; i++) {
+        int32_t output = i - bound->input_count;
+        opvet_dtype dtype = bound->tensors[i].dtype;
+        if (!dtype) dtype = (output < 0 ? bound->op->inputs[i] : bound->op->outputs[output]).dtype;
+        if (dtype != OPVET_FLOAT64 && opvet_dtype_is_float(dtype)) return false;
+        any |= dtype == OPVET_FLOAT64;
+    }
+    return any;
+}
+
 static bool bind_dtypes(subject *bound, cause *why) {
     const test *asked = bound->test;
     bool is_wide = bound->dtype == OPVET_FLOAT64;
@@ -156,6 +169,7 @@ static bool bind_dtypes(subject *bound, cause *why) {
         bound->tensors[at].dtype = key->dtype;
         if (at >= bound->input_count) is_wide = key->dtype == OPVET_FLOAT64 && is_wide;
     }
+    if (!opvet_dtype_is_float(bound->dtype)) is_wide = floats_are_wide(bound);
     const float_format *usual = dtype_find(is_wide ? OPVET_FLOAT64 : OPVET_FLOAT32)->format;
     bound->compute = asked->compute ? asked->compute : usual;
     bound->accumulate = asked->accumulate ? asked->accumulate : usual;

@@ -1,7 +1,7 @@
 /* The zoo of elementwise kernels. */
 #include "support/zoo.h"
 
-enum { RIGHT_KERNELS = 18 };
+enum { RIGHT_KERNELS = 22 };
 
 static const zoo_fault WRONG[] = {
     {"exp_in_float", "mismatch"},
@@ -27,6 +27,8 @@ static const zoo_fault WRONG[] = {
     {"cast_twice", "mismatch"},
     {"quantize_ties_away", "mismatch"},
     {"dequantize_in_bytes", "mismatch"},
+    {"dequantize_doubles_in_float", "mismatch"},
+    {"gelu_forms_swapped", "mismatch"},
 };
 
 /* These kernels treat each element alike, so a few shapes show all that they do. */

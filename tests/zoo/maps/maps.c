@@ -67,6 +67,32 @@ void quantize_ties_away(const float *x, const float *scale, int8_t *y, size_t n)
     for (size_t i = 0; i < n; i++) y[i] = saturated(roundf(x[i] / *scale));
 }
 
+static float from_bfloat16(uint16_t half) {
+    uint32_t bits = (uint32_t)half << 16;
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+void quantize_bfloat16(const uint16_t *x, const uint16_t *scale, int8_t *y, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        y[i] = saturated(rintf(from_bfloat16(x[i]) / from_bfloat16(*scale)));
+}
+
+void quantize_doubles(const double *x, const double *scale, int8_t *y, size_t n) {
+    for (size_t i = 0; i < n; i++) y[i] = saturated((float)rint(x[i] / *scale));
+}
+
+void dequantize_doubles(const int8_t *x, const double *scale, double *y, size_t n, bool in_float) {
+    for (size_t i = 0; i < n; i++) y[i] = x[i] * (in_float ? (float)*scale : *scale);
+}
+
+/* `form` is 1 for the exact gate, and 2 for the one by tanh. */
+float gelu_of_form(float x, int form) {
+    float inner = 0.7978845608f * x * (1 + 0.044715f * x * x);
+    return form == 1 ? 0.5f * x * erfcf(-x * 0.70710678f) : x / (1 + expf(-2 * inner));
+}
+
 void dequantize_by_bias(const int8_t *x, const float *scale, const int8_t *zero, float *y,
                         size_t n) {
     for (size_t i = 0; i < n; i++) y[i] = x[i] * *scale - *zero * *scale;
