@@ -35,12 +35,13 @@ static const zoo_fault MOVEMENT[] = {
     {"tile_repeats_elements", "mismatch"},
     {"expand_column_for_row", "mismatch"},
     {"gather_short_indices", "mismatch"},
+    {"scatter_elements_adds_duplicates", "mismatch"},
     {"scatter_elements_loses_updates", "mismatch"},
 };
 
 TEST(right_heavy_kernels_pass) { assert_zoo_passes("heavy", 12); }
 TEST(wrong_heavy_kernels_fail) { assert_zoo_fails("heavy", HEAVY, COUNT_OF(HEAVY)); }
-TEST(right_moves_pass) { assert_zoo_passes("movement", 9); }
+TEST(right_moves_pass) { assert_zoo_passes("movement", 10); }
 TEST(wrong_moves_fail) { assert_zoo_fails("movement", MOVEMENT, COUNT_OF(MOVEMENT)); }
 
 /* These are cut into many blocks and tasks, and the products take their bound from norms. */

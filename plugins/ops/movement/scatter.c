@@ -1,5 +1,6 @@
 /* scatter_elements: ONNX's. y is x, with each update put, or reduced, into the element that has its
  * own place on every axis but one, where its index says. */
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "copy.h"
@@ -139,13 +140,33 @@ static sheet sheet_of_unit(const opvet_problem *problem, size_t unit) {
     return sheet_at(problem, unit / across, unit % across * columns, columns);
 }
 
-static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
-    if (!work->units) return OPVET_OK;
+static void plan_sheets(const opvet_problem *problem, opvet_work *work) {
+    if (!work->units) return;
     size_t rows = (size_t)axis_length(problem), width = last_length(problem, X);
     size_t columns = sheet_columns(problem);
     work->units = work->units / rows / width * opvet_ceil_div(width, columns);
     work->grain = opvet_ceil_div(SHEET_ELEMENTS / 4, rows * columns);
+}
+
+/* The updates to each place, found at the first dispute over which of them won. `links` has an
+ * entry for each element of y and then for each update: that of the next update there, or 0. */
+typedef struct rivals {
+    pthread_mutex_t lock;
+    size_t *links;
+} rivals;
+
+static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
+    plan_sheets(problem, work);
+    rivals *shared = work->state = malloc(sizeof *shared);
+    if (!shared) return problem->host->fail(problem->host, "out of memory");
+    *shared = (rivals){PTHREAD_MUTEX_INITIALIZER};
     return OPVET_OK;
+}
+
+static void release(void *state) {
+    rivals *shared = state;
+    if (shared) free(shared->links);
+    free(shared);
 }
 
 /* A run of a sheet's updates, and for each its row and then its column, `step` further each. */
@@ -273,22 +294,44 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
     return status;
 }
 
-static bool is_an_update(const opvet_problem *problem, size_t index, number got) {
-    const opvet_tensor *y = problem->outputs;
-    size_t width = last_length(problem, X), pitch = (size_t)opvet_stride(y, axis_of(problem));
-    size_t rows = (size_t)axis_length(problem), row = index / pitch % rows;
-    sheet on =
-        sheet_at(problem, (index / pitch / rows * pitch + index % pitch) / width, index % width, 1);
-    bool is_nan = opvet_dtype_is_float(y->dtype) && isnan(got.real);
+/* Gives NULL without the memory. */
+static size_t *link_updates(const opvet_problem *problem) {
+    size_t size = opvet_size(problem->outputs);
+    size_t *links = calloc(size + opvet_size(&problem->inputs[UPDATES]), sizeof *links);
+    opvet_work work = {size};
+    plan_sheets(problem, &work);
     opvet_status status = OPVET_OK;
     run at;
-    for (size_t turn = 0; next_run(problem, &on, &at, &turn, &status);)
-        for (size_t i = 0; i < at.count; i++) {
-            if ((size_t)at.rows[i] != row) continue;
-            number update;
-            load_numbers(problem, &problem->inputs[UPDATES], at.first + i, 1, &update);
-            if (got.integer == update.integer || (is_nan && isnan(update.real))) return true;
-        }
+    for (size_t unit = 0; links && unit < work.units; unit++) {
+        sheet on = sheet_of_unit(problem, unit);
+        for (size_t turn = 0; next_run(problem, &on, &at, &turn, &status);)
+            for (size_t i = 0; i < at.count; i++) {
+                size_t place = on.first + (size_t)at.rows[i] * on.pitch + i * at.step;
+                links[size + at.first + i] = links[place];
+                links[place] = size + at.first + i;
+            }
+    }
+    return links;
+}
+
+static const size_t *links_of(const opvet_problem *problem) {
+    rivals *shared = problem->state;
+    pthread_mutex_lock(&shared->lock);
+    if (!shared->links) shared->links = link_updates(problem);
+    const size_t *links = shared->links;
+    pthread_mutex_unlock(&shared->lock);
+    return links;
+}
+
+static bool is_an_update(const opvet_problem *problem, const size_t *links, size_t index,
+                         number got) {
+    size_t size = opvet_size(problem->outputs);
+    bool is_nan = opvet_dtype_is_float(problem->outputs->dtype) && isnan(got.real);
+    for (size_t link = links[index]; link; link = links[link]) {
+        number update;
+        load_numbers(problem, &problem->inputs[UPDATES], link - size, 1, &update);
+        if (got.integer == update.integer || (is_nan && isnan(update.real))) return true;
+    }
     return false;
 }
 
@@ -299,9 +342,12 @@ static void compare(const opvet_problem *problem, const opvet_tile *tile, bool *
     number got[OPVET_BLOCK];
     load_numbers(problem, problem->outputs, tile->first, tile->count, got);
     if (reduction == PUT) {
-        for (size_t i = 0; i < tile->count; i++)
-            if (wrong[i] && (!error || error[i] > 1))
-                wrong[i] = !is_an_update(problem, tile->first + i, got[i]);
+        const size_t *links = NULL;
+        for (size_t i = 0; i < tile->count; i++) {
+            if (!wrong[i] || (error && error[i] <= 1)) continue;
+            if (!links) links = links_of(problem);
+            wrong[i] = !links || !is_an_update(problem, links, tile->first + i, got[i]);
+        }
     } else if (tile->exact) {
         double share = reduction < MAX;
         for (size_t i = 0; i < tile->count; i++)
@@ -385,7 +431,7 @@ static opvet_status launch(const opvet_problem *problem) {
     job self = {problem, {opvet_size(problem->outputs), 1}};
     box all = box_between(problem->inputs, problem->outputs);
     box_copy(problem->host, &all);
-    prepare(problem, &self.work);
+    plan_sheets(problem, &self.work);
     opvet_run_tasks(problem->host, opvet_ceil_div(self.work.units, self.work.grain), scatter_sheets,
                     &self);
     return self.failed ? OPVET_FAILED : OPVET_OK;
@@ -411,6 +457,7 @@ const opvet_operator scatter_elements_operator = {
     .tailor = tailor,
     .gen = gen,
     .prepare = prepare,
+    .release = release,
     .ref = ref,
     .compare = compare,
     .launch = launch,
