@@ -22,6 +22,7 @@ static void keep_tile(void *context, const opvet_tile *tile, size_t thread) {
     const keeper *self = context;
     const pages *values = &self->into->values[tile->output];
     opvet_tile kept = *tile;
+    if (reference_state_of(tile)) self->into->had_state = true;
     if (self->into->errors[tile->output].data) {
         kept.exact = keep_values(values, tile, tile->exact);
         kept.error = keep_values(&self->into->errors[tile->output], tile, tile->error);
@@ -55,6 +56,7 @@ bool kept_reference_make(kept_reference *self, const opvet_operator *op,
              !pages_reserve(&self->errors[i], bytes, why)))
             return false;
     }
+    self->had_state = false;
     keeper each = {self, memory_new(pool_width(threads), sizeof(text))};
     self->is_made = reference_run(op, problem, threads, keep_tile, &each, why);
     text_truncate(&self->tiles, 0);

@@ -10,13 +10,17 @@
 /* Starts as {0}. */
 typedef struct kept_reference {
     bool is_made;
+    _Atomic bool had_state;
     opvet_operator op; /* whose `ref` emits them again, given this as the problem's `state` */
     text tiles;
     pages values[OPVET_MAX_OUTPUTS], errors[OPVET_MAX_OUTPUTS];
 } kept_reference;
 
-/* An operator's `compare` needs the state of its `prepare`, which is not kept. */
-static inline bool kept_reference_suits(const opvet_operator *op) { return !op->compare; }
+/* Once it is made. An operator's `compare` may need the state of its `prepare`, which is not kept.
+ */
+static inline bool kept_reference_serves(const kept_reference *self) {
+    return !self->op.compare || !self->had_state;
+}
 
 bool kept_reference_make(kept_reference *self, const opvet_operator *op,
                          const opvet_problem *problem, pool *threads, cause *why);

@@ -160,10 +160,9 @@ static bool hear_kept(lane *self, const char *occasion, result *outcome, cause *
         outcome->max_ulp = fmax(outcome->max_ulp, self->ulps[self->is_changed]);
         return true;
     }
-    if (kept_reference_suits(op)) {
-        if (!expected->is_made &&
-            !kept_reference_make(expected, op, problem, self->on.threads, why))
-            return false;
+    if (!expected->is_made && !kept_reference_make(expected, op, problem, self->on.threads, why))
+        return false;
+    if (kept_reference_serves(expected)) {
         op = &expected->op;
         problem->state = expected;
     }
