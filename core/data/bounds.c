@@ -60,7 +60,9 @@ bool bounds_are_open(const bounds *limits) {
 
 bool bounds_hold_usual(const bounds *limits) {
     if (bounds_are_open(limits)) return true;
-    const opvet_distribution *usual = &limits->usual;
+    static const opvet_distribution standard = {OPVET_NORMAL, 0, 1};
+    bool is_standard = !limits->usual.kind && limits->type->format;
+    const opvet_distribution *usual = is_standard ? &standard : &limits->usual;
     if (limits->narrow || limits->flushed_below > 0 || !usual->kind) return false;
     double reach = 8 * usual->second; /* the generator never goes as far */
     if (usual->kind == OPVET_NORMAL)

@@ -167,6 +167,13 @@ static void draw_normal_integers(const recipe *how, window range, void *elements
     isa_narrow_integers(how->dtype, integers, range.count, elements);
 }
 
+/* Wide integers on the way would cost more than the random words. */
+static void put_bytes(const uint32_t *words, size_t count, uint32_t low, uint32_t choices,
+                      uint8_t *bytes) {
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = (uint8_t)(low + (uint32_t)((uint64_t)words[i] * choices >> 32));
+}
+
 /* Each integer from `low` to `high` is as likely as any other: truncating a real uniform would
  * never give an end, and zero twice as often. */
 static void draw_uniform_integers(const recipe *how, window range, void *elements) {
@@ -177,6 +184,10 @@ static void draw_uniform_integers(const recipe *how, window range, void *element
     take_words(how, 0, range, words);
     if (span < 1 << 20) {
         uint32_t choices = (uint32_t)span + 1;
+        if (opvet_dtype_size(how->dtype) == 1) {
+            put_bytes(words + range.skip, range.count, (uint32_t)low, choices, elements);
+            return;
+        }
         for (size_t i = 0; i < range.count; i++) {
             integers[i] = (int64_t)(low + ((uint64_t)words[range.skip + i] * choices >> 32));
         }

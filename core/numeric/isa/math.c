@@ -73,8 +73,28 @@ FUNCTIONS(DECLARE)
 
 #define QUICK(function, name, ...) [function] = {libmvec_##name, NULL, 4},
 static const routine quick[] = {FUNCTIONS(QUICK)};
+
+#include "numeric/isa/quick_math.h"
+
+#define DEFINE(function, name, formula, low, high)                                                 \
+    static reals quicker_##name(reals x) {                                                         \
+        real_bits is_outside = ~((real_bits)(x > (low)) & (real_bits)(x < (high)));                \
+        if (!any_sign(is_outside)) return formula;                                                 \
+        reals outside = libmvec_##name(x);                                                         \
+        x = reals_select(is_outside, reals_of(0.5 + ((low) > 0.5)), x);                            \
+        return reals_select(is_outside, outside, formula);                                         \
+    }
+QUICK_FUNCTIONS(DEFINE)
+
+#define QUICKER(function, name, ...)                                                               \
+    [function] = {(vector_function *)quicker_##name, NULL, QUICK_ULPS},
+static const routine quicker[COUNT_OF(accurate)] = {QUICK_FUNCTIONS(QUICKER)};
+
+static const routine *for_narrow_outputs(opvet_function function) {
+    return quicker[function].vector ? &quicker[function] : &quick[function];
+}
 #else
-static const routine *const quick = accurate;
+static const routine *for_narrow_outputs(opvet_function function) { return &accurate[function]; }
 #endif
 
 /* Between these magnitudes SLEEF overflows on its way to a finite result. */
@@ -123,7 +143,8 @@ double isa_math(opvet_function function, opvet_dtype dtype, const double *x, siz
         for (size_t i = 0; i < count; i++) y[i] = NAN;
         return NAN;
     }
-    const routine *chosen = dtype == OPVET_FLOAT64 ? &accurate[function] : &quick[function];
+    const routine *chosen =
+        dtype == OPVET_FLOAT64 ? &accurate[function] : for_narrow_outputs(function);
     if (chosen->vector && chosen == &accurate[function] && gaps[function].filler) {
         apply_around(&gaps[function], chosen->vector, x, count, y);
     } else if (chosen->vector) {

@@ -21,7 +21,8 @@ static void mod_reference(map_block *in) {
     if (!mod_truncates(in->problem)) {
         MAP_EACH(i, in) {
             double rest = in->y[i], b = in->x[1][i];
-            in->y[i] = rest == 0 ? copysign(0, b) : rest * copysign(1, b) < 0 ? rest + b : rest;
+            double turn = rest * copysign(1, b) < 0 ? b : 0;
+            in->y[i] = copysign(rest + turn, b);
         }
     }
     map_allow_rounding(in);

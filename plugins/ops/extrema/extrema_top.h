@@ -29,6 +29,16 @@ static inline void top_write(const opvet_piece *piece, size_t row, const entry *
     }
 }
 
+/* Of 16 keys. */
+static inline bool are_at_most(const int64_t *keys, int64_t bar) {
+    opvet_i64v above = {0};
+    for (size_t i = 0; i < 16; i += OPVET_F64_LANES)
+        above |= (opvet_i64v)opvet_load_f64(keys + i) > bar;
+    int64_t any = 0;
+    for (size_t lane = 0; lane < OPVET_F64_LANES; lane++) any |= above[lane];
+    return !any;
+}
+
 /* Keeps a sorted list, in which the first of equal elements stays ahead. */
 static void top_reference(opvet_piece *piece) {
     order by = top_order(piece->problem);
@@ -41,6 +51,9 @@ static void top_reference(opvet_piece *piece) {
         const int64_t *key = keys + opvet_row_start(piece, row);
         int64_t bar = 0;
         for (size_t place = 0; place < length; place++, key += width) {
+            while (width == 1 && place >= k && place % 16 == 0 && place + 16 < length &&
+                   are_at_most(key, bar))
+                place += 16, key += 16;
             if (*key <= bar && place >= k) continue;
             size_t at = opvet_lesser(place, k - 1);
             for (; at > 0 && best[at - 1].key < *key; at--) best[at] = best[at - 1];

@@ -11,7 +11,7 @@
 
 enum {
     BLOCK_QUERIES = 96,
-    BLOCK_SCORES = 1 << 17,
+    BLOCK_SCORES = 1 << 18,
     LARGE = 1 << 25, /* multiplications, from which a third product costs too much */
     TASK_TERMS = 1 << 20,
     LANES = OPVET_F64_LANES,

@@ -12,15 +12,20 @@ typedef struct job {
     size_t blocks, per_task;
 } job;
 
-/* No weight is subnormal, which would slow the product down. */
+/* exp(x) for x <= 0, as 2^n times Taylor's series. No weight is subnormal, which would slow the
+ * product down. */
 static inline opvet_f32v weight_f32(opvet_f32v x) {
-    typedef float half __attribute__((vector_size(OPVET_VECTOR_BYTES / 2)));
-    half halves[] = {__builtin_convertvector(opvet_decay(opvet_widen_f32(x, 0), false), half),
-                     __builtin_convertvector(opvet_decay(opvet_widen_f32(x, 1), false), half)};
-    opvet_f32v weight = x;
-    for (int i = 0; i < OPVET_F64_LANES; i++)
-        weight[i] = halves[0][i], weight[OPVET_F64_LANES + i] = halves[1][i];
-    return opvet_select(x < -87, opvet_f32(0), weight);
+    static const float series[] = {1.0f / 5040, 1.0f / 720, 1.0f / 120, 1.0f / 24,
+                                   1.0f / 6,    0.5f,       1,          1};
+    const float shifter = 0x1.8p23f + 127;
+    opvet_f32v clamped = opvet_max(opvet_f32(-87), x);
+    opvet_f32v shifted = opvet_fma(clamped, opvet_f32(0x1.715476p0f), opvet_f32(shifter));
+    opvet_f32v n = shifted - shifter, r = opvet_fma(n, opvet_f32(-0x1.62e4p-1f), clamped);
+    r = opvet_fma(n, opvet_f32(-0x1.7f7d1cp-20f), r);
+    opvet_f32v sum = opvet_f32(series[0]);
+#pragma GCC unroll 8
+    for (size_t i = 1; i < COUNT_OF(series); i++) sum = opvet_fma(sum, r, opvet_f32(series[i]));
+    return sum * opvet_select(x < -87, opvet_f32(0), (opvet_f32v)((opvet_u32v)shifted << 23));
 }
 
 static inline opvet_f64v weight_f64(opvet_f64v x) { return opvet_decay(x, true); }

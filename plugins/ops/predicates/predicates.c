@@ -76,7 +76,8 @@ COMPARISON(greater_or_equal, AT_LEAST, 1, true, "a >= b");
 
 #define LOGIC(op, FORMULA, truth, text)                                                            \
     static void op##_truths(map_block *in) {                                                       \
-        MAP_EACH(i, in) in->m[i] = (truth) >> (in->n[0][i] + in->n[1][i]) & 1;                     \
+        MAP_EACH(i, in)                                                                            \
+        in->m[i] = (int64_t)((uint64_t)(truth) >> (uint64_t)(in->n[0][i] + in->n[1][i]) & 1);      \
     }                                                                                              \
     static void op##_bits(map_block *in) {                                                         \
         MAP_EACH(i, in) in->m[i] = FORMULA(in->n[0][i], in->n[1][i]);                              \
@@ -136,9 +137,13 @@ static void shift_loops(const opvet_span *span) {
 /* Processors disagree on distances past the width. */
 static opvet_status shift_gen(const opvet_problem *problem, const opvet_fill *fill) {
     if (fill->input == 0) return OPVET_DECLINED;
-    int64_t values[OPVET_BLOCK], width = 8 * (int64_t)opvet_dtype_size(problem->dtype);
-    map_draw(problem, fill, values);
-    for (size_t i = 0; i < fill->count; i++) map_put(problem, fill, i, values[i] & (width - 1));
+    size_t size = opvet_dtype_size(problem->dtype), count = fill->count;
+    fill->draw(fill, fill->input, fill->first, count, fill->elements);
+#define KEEP_WITHIN(dtype, type, elements)                                                         \
+    for (size_t i = 0; size == sizeof(type) && i < count; i++)                                     \
+        ((type *)(elements))[i] &= 8 * sizeof(type) - 1;
+    void *elements = fill->elements;
+    MAP_UNSIGNED_TYPES(KEEP_WITHIN, elements)
     return OPVET_OK;
 }
 

@@ -28,7 +28,7 @@ static const double edges[] = {
     710.47, 710.48,       1 - 0x1p-53, 1 + 0x1p-52, DBL_MAX, INFINITY, NAN,
 };
 
-enum { COUNT = 2 * (COUNT_OF(edges) + 2 * (size_t)STEPS) };
+enum { COUNT = 2 * (COUNT_OF(edges) + 3 * (size_t)STEPS) };
 
 static void make_arguments(double x[COUNT]) {
     size_t count = COUNT_OF(edges);
@@ -37,6 +37,7 @@ static void make_arguments(double x[COUNT]) {
         double share = (i + 0.37) / STEPS;
         x[count++] = 30 * share * share;
         x[count++] = exp2(-1074 + 2098 * share);
+        x[count++] = 1 + (i % 2 ? 1 : -1) * exp2(-52 * share * share);
     }
     for (size_t i = 0; i < count; i++) x[count + i] = -x[i];
 }
