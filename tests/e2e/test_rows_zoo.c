@@ -5,6 +5,7 @@ enum { RIGHT_KERNELS = 16 };
 
 static const zoo_fault WRONG[] = {
     {"sum_drops_one", "mismatch"},
+    {"sum_drops_one_late", "mismatch"},
     {"prod_stops_early", "mismatch"},
     {"lse_unshifted", "mismatch"},
     {"max_forgets", "mismatch"},
@@ -28,10 +29,21 @@ TEST(each_wrong_kernel_fails_and_so_does_its_replay) {
     assert_zoo_fails("rows", WRONG, COUNT_OF(WRONG));
 }
 
+/* With 0, a constant row is 0 / 0. The wrong kernels must still fail on the other rows. */
+TEST(norms_are_judged_with_little_or_no_epsilon) {
+    outcome ran = zoo_run("rows", "--test '*layer_norm*' --test '*group_norm*' --test '*rms_norm*' "
+                                  "--attr 'epsilon=0, 1e-12' --shape 1024x6x1,50x6x3,8x6x600");
+    assert_int_equal(count_lines(ran, "type=test verdict=pass"), 4);
+    assert_int_equal(count_lines(ran, "type=test verdict=fail"), 5);
+    assert_status(
+        RUN("zoo/norms.ini --test 'right_*_norm_grad' --attr epsilon=1e-12 --shape 2049x2"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(no_right_kernel_is_accused),
         program_test(each_wrong_kernel_fails_and_so_does_its_replay),
+        program_test(norms_are_judged_with_little_or_no_epsilon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,6 +31,29 @@ static inline void opvet_tailor_summands(const opvet_problem *problem, size_t le
                           : fmax(range / (double)opvet_greater(length, 1), 1);
 }
 
+/* Sums of whole numbers are exact in any order, up to this sum of their sizes. So they show one
+ * lost term in a row whose usual bound would hide it. */
+static inline double opvet_exact_up_to(const opvet_problem *problem) {
+    return 1 / fmax(problem->compute.roundoff, problem->accumulate.roundoff);
+}
+
+#define OPVET_WHOLE_BOUND                                                                          \
+    "Whole numbers add up exactly while the terms' sizes total under 1 / max(u, v)"
+
+/* It may deny it of 2^52 and more. */
+static inline bool opvet_is_whole(double x) { return (fabs(x) + 0x1p52) - 0x1p52 - fabs(x) == 0; }
+
+/* The `gen` hook for a pattern "signs", in which every term is 1 or -1. */
+static inline opvet_status opvet_gen_signs(const opvet_problem *problem, const opvet_fill *fill) {
+    if (strcmp(fill->pattern, "signs") != 0) return OPVET_DECLINED;
+    uint32_t words[OPVET_BLOCK];
+    double values[OPVET_BLOCK];
+    problem->host->random(fill->seed, 0, fill->first, fill->count, words);
+    for (size_t i = 0; i < fill->count; i++) values[i] = 1 - 2 * (int32_t)(words[i] & 1);
+    problem->host->store(problem->inputs[fill->input].dtype, values, fill->count, fill->elements);
+    return OPVET_OK;
+}
+
 /* The reference's arithmetic. A total is value + residue, where the residue collects what each
  * addition rounded away (Knuth's TwoSum). */
 

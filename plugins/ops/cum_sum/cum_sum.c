@@ -18,12 +18,22 @@ static course course_of(const opvet_piece *piece) {
                     piece->length - (attributes[EXCLUSIVE].integer != 0)};
 }
 
+static bool adds_exactly(const opvet_piece *piece, course along, ptrdiff_t at) {
+    double size = 0;
+    for (size_t i = 0; i < piece->length; i++, at += along.step) {
+        if (!opvet_is_whole(piece->in[0][at])) return false;
+        size += fabs(piece->in[0][at]);
+    }
+    return size < opvet_exact_up_to(piece->problem);
+}
+
 /* A result is a sum of the terms so far, in any order, with reduce_sum's bound. */
 static void reference_floats(const opvet_piece *piece, course along, ptrdiff_t at) {
     opvet_block block = opvet_blocks(piece->problem, 0, 0);
     const double *x = piece->in[0];
     double *y = piece->out[0], *error = piece->error, sum = 0, residue = 0, size = 0;
     double bound = 2 * block.roundoff, most = bound + opvet_sum_error(&block, along.terms);
+    if (adds_exactly(piece, along, at)) most = 0;
     y[at] = error[at] = 0;
     for (size_t i = 0; i < along.terms; i++, at += along.step) {
         double term = x[at], next = sum + term, taken = next - sum;
@@ -95,7 +105,7 @@ static const opvet_operator cum_sum = {
     .name = "cum_sum",
     .summary = "the running sum of x along axis",
     .bound = "(2 u + n v) sum(|x|) over the terms so far, as each addition rounds a partial sum. "
-             "Integers are exact",
+             "Integers are exact. " OPVET_WHOLE_BOUND,
     .flops = 1,
     .traits = OPVET_SUMS,
     .dtypes = {OPVET_FLOATS, OPVET_INT32, OPVET_INT64},
@@ -105,8 +115,10 @@ static const opvet_operator cum_sum = {
                    {"exclusive", OPVET_ATTRIBUTE_BOOL, "false", "false, true",
                     "leave out each element's own term"},
                    {"reverse", OPVET_ATTRIBUTE_BOOL, "false", "false, true", "run from the end"}},
+    .patterns = {{.name = "signs"}},
     .infer = opvet_infer_rows,
     .tailor = tailor,
+    .gen = opvet_gen_signs,
     OPVET_ROW_HOOKS(cum_sum),
 };
 

@@ -113,10 +113,12 @@ static void group_tailor(const opvet_problem *problem, int32_t input, opvet_valu
     tailor_squares(problem, group_rows(problem).length, values);
 }
 
-/* The textbook's gradient has r^3 in it. */
+/* The textbook's gradient has r^3 in it, which on a constant row grows as epsilon shrinks. */
 static void grad_tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
     layer_tailor(problem, input, values);
-    if (!values->stays_usual) values->largest = cbrt(values->largest * values->largest) / 2;
+    if (values->stays_usual) return;
+    double usual = cbrt(values->largest * values->largest) / 2, epsilon = epsilon_of(problem);
+    values->largest = epsilon > 0 ? fmin(usual, fmax(usual * sqrt(epsilon / 1e-5), 8)) : usual;
 }
 
 /* Rows of one large value plus 0 or 1. The mean square minus the squared mean cancels on them,
@@ -170,8 +172,11 @@ OPVET_PANEL_METHOD(layer_norm_grad, gamma_rows, layer_grad_reference, layer_grad
 OPVET_PANEL_METHOD(rms_norm_grad, gamma_rows, rms_grad_reference, rms_grad_kernel)
 OPVET_ROW_METHOD(batch_norm, batch_rows, batch_reference, batch_kernel, false)
 
+#define EPSILON_THAT(summary)                                                                      \
+    { "epsilon", OPVET_ATTRIBUTE_REAL, "1e-5", "1e-5, 1e-2", summary }
 #define EPSILON                                                                                    \
-    { "epsilon", OPVET_ATTRIBUTE_REAL, "1e-5", "1e-5, 1e-2", "added to the variance" }
+    EPSILON_THAT("added to the variance; with 0, a row whose variance rounds or underflows to 0 "  \
+                 "may give anything")
 #define AXIS                                                                                       \
     { "axis", OPVET_ATTRIBUTE_AXIS, "-1", NULL, "a row is all the axes from this one on" }
 #define TABLE(called, ...)                                                                         \
@@ -191,7 +196,7 @@ static const opvet_operator layer_norm = {
     .summary = "(x - mean) / sqrt(var + epsilon) gamma + beta, over the axes from axis on",
     .bound = CENTRED_BOUND,
     .flops = 7,
-    .traits = OPVET_SUMS,
+    .traits = OPVET_SUMS | OPVET_FORGIVES,
     .dtypes = {OPVET_FLOATS},
     .inputs = {{.name = "x"}, GAMMA, BETA},
     .outputs = {{.name = "y"}},
@@ -201,6 +206,7 @@ static const opvet_operator layer_norm = {
     .derive = layer_derive,
     .tailor = layer_tailor,
     .gen = layer_gen,
+    .compare = forgive_undefined,
     OPVET_ROW_HOOKS(layer_norm),
 };
 
@@ -209,7 +215,7 @@ static const opvet_operator rms_norm = {
     .summary = "x / sqrt(mean(x^2) + epsilon) gamma, over the axes from axis on",
     .bound = "(12 u + n v) |y|: the squares have one sign, so nothing cancels",
     .flops = 4,
-    .traits = OPVET_SUMS,
+    .traits = OPVET_SUMS | OPVET_FORGIVES,
     .dtypes = {OPVET_FLOATS},
     .inputs = {{.name = "x"}, GAMMA},
     .outputs = {{.name = "y"}},
@@ -217,6 +223,7 @@ static const opvet_operator rms_norm = {
     .infer = gamma_infer,
     .derive = gamma_derive,
     .tailor = layer_tailor,
+    .compare = forgive_undefined,
     OPVET_ROW_HOOKS(rms_norm),
 };
 
@@ -227,7 +234,7 @@ static const opvet_operator group_norm = {
         "channel; x is batch x channels x any further axes",
     .bound = CENTRED_BOUND,
     .flops = 7,
-    .traits = OPVET_SUMS,
+    .traits = OPVET_SUMS | OPVET_FORGIVES,
     .dtypes = {OPVET_FLOATS},
     .inputs = {{.name = "x"}, GAMMA, BETA},
     .outputs = {{.name = "y"}},
@@ -241,6 +248,7 @@ static const opvet_operator group_norm = {
     .tailor = group_tailor,
     .gen = group_gen,
     .timed_shapes = IMAGES,
+    .compare = forgive_undefined,
     OPVET_ROW_HOOKS(group_norm),
 };
 
@@ -258,7 +266,7 @@ static const opvet_operator batch_norm = {
                TABLE("mean", OPVET_NORMAL, 0, 1),
                TABLE("var", OPVET_UNIFORM, 0.001, 2)},
     .outputs = {{.name = "y"}},
-    .attributes = {EPSILON},
+    .attributes = {EPSILON_THAT("added to the variance")},
     .infer = channel_infer,
     .cases = channel_cases,
     .derive = channel_derive,
@@ -287,7 +295,7 @@ static const opvet_operator layer_norm_grad = {
     .derive = gamma_derive,
     .tailor = grad_tailor,
     .gen = layer_gen,
-    .compare = opvet_forgive_non_finite,
+    .compare = grad_compare,
     OPVET_ROW_HOOKS(layer_norm_grad),
 };
 
@@ -306,7 +314,7 @@ static const opvet_operator rms_norm_grad = {
     .infer = gamma_infer,
     .derive = gamma_derive,
     .tailor = grad_tailor,
-    .compare = opvet_forgive_non_finite,
+    .compare = grad_compare,
     OPVET_ROW_HOOKS(rms_norm_grad),
 };
 

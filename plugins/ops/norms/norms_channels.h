@@ -54,7 +54,8 @@ static inline double roundoff_of(const opvet_piece *piece) {
 static inline bounded group_reference_vector(const opvet_piece *piece, const channel *of,
                                              size_t at) {
     bounded h = {opvet_load_f64(piece->out[0] + at), opvet_load_f64(piece->error + at)};
-    return reference_affine(h, of->gamma, of->beta, roundoff_of(piece));
+    bounded y = reference_affine(h, of->gamma, of->beta, roundoff_of(piece));
+    return (bounded){y.value, opvet_select(h.error == UNDEFINED, h.error, y.error)};
 }
 
 static inline bounded group_kernel_vector(const opvet_piece *piece, const channel *of, size_t at) {

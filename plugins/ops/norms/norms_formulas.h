@@ -45,6 +45,28 @@ static inline statistics reference_centre(const opvet_panel *panel) {
     return found;
 }
 
+/* The error of a result that is 0 / 0 in some sound kernel. */
+static const double UNDEFINED = DBL_MAX;
+
+/* With no epsilon to speak of, a row has no result if its variance is lost to roundoff, or if a
+ * formula's `power` of r overflows. */
+static inline void mark_undefined(const opvet_panel *panel, statistics row, double power) {
+    if (epsilon_of(panel->problem) >= panel->underflow) return;
+    opvet_i64v is_undefined = (row.boost > 1) | (row.r > pow(4 * panel->underflow, -1 / power));
+    for (size_t i = 0; i < panel->count; i++)
+        panel->error[i] = opvet_select_f64(is_undefined, opvet_f64(UNDEFINED), panel->error[i]);
+}
+
+static void forgive_undefined(const opvet_problem *problem, const opvet_tile *tile, bool *wrong) {
+    (void)problem;
+    for (size_t i = 0; i < tile->count; i++) wrong[i] &= tile->error[i] != UNDEFINED;
+}
+
+static void grad_compare(const opvet_problem *problem, const opvet_tile *tile, bool *wrong) {
+    forgive_undefined(problem, tile, wrong);
+    opvet_forgive_non_finite(problem, tile, wrong);
+}
+
 /* A normalised value and its error. */
 typedef struct bounded {
     opvet_f64v value, error;
@@ -70,6 +92,7 @@ OPVET_INLINE void reference_normalise(opvet_panel *panel, bool is_affine) {
         y[i] = h.value;
         error[i] = h.error;
     }
+    mark_undefined(panel, row, 2);
     panel->own_relative = 8 * OPVET_ROUNDOFF;
 }
 
@@ -88,6 +111,7 @@ static void rms_reference(opvet_panel *panel) {
         y[i] = x[i] * row.r * gamma[i];
         error[i] = opvet_fma(opvet_abs_f64(y[i]), slope, floor);
     }
+    mark_undefined(panel, row, 2);
     panel->own_relative = 6 * OPVET_ROUNDOFF;
 }
 
@@ -120,6 +144,7 @@ OPVET_INLINE void reference_gradient(opvet_panel *panel, statistics row, bool is
                panel->underflow * opvet_fma(1 + z, magnified, 2 * opvet_abs_f64(x[i]));
         h[i] = dx;
     }
+    mark_undefined(panel, row, 3);
     panel->own_relative = 8 * OPVET_ROUNDOFF;
 }
 

@@ -60,24 +60,75 @@ static inline opvet_tally quick_join(opvet_tally a, opvet_tally b) {
 
 OPVET_FOLD(precise, 2, opvet_f64(-INFINITY), {0})
 OPVET_FOLD(quick, 2, opvet_f64(-INFINITY), {0})
-OPVET_ARITHMETIC(precise_lse, precise, lift_plain, NULL);
-OPVET_ARITHMETIC(quick_lse, quick, lift_plain, NULL);
+
+OPVET_INLINE opvet_f64v weight_under(opvet_f64v x, opvet_f64v top, bool is_precise) {
+    return opvet_decay(opvet_select(x == top, opvet_f64(0), x - top), is_precise);
+}
+
+/* A block's maximum comes first, so that no term waits for the one before it. */
+OPVET_INLINE void add_online(const opvet_problem *problem, const opvet_patch *patch,
+                             opvet_totals *totals, bool is_precise) {
+    OPVET_ALIGNED double x[(size_t)OPVET_BLOCK + OPVET_F64_LANES];
+    size_t columns = patch->columns;
+    for (size_t row = 0, rows; row < patch->rows; row += rows) {
+        rows = opvet_load_patch(problem, patch, row, x);
+        for (size_t column = 0; column < columns; column += OPVET_F64_LANES) {
+            size_t at = patch->total + column,
+                   lanes = opvet_lesser(columns - column, OPVET_F64_LANES);
+            opvet_tally before = opvet_load_tally(totals, at, 1, lanes, 2);
+            opvet_f64v top = before.value;
+            for (size_t i = 0; i < rows; i++)
+                top = opvet_max(opvet_load_f64(x + i * columns + column), top);
+            opvet_f64v sum = before.residue * weight_under(before.value, top, is_precise);
+            for (size_t i = 0; i < rows; i++)
+                sum += weight_under(opvet_load_f64(x + i * columns + column), top, is_precise);
+            opvet_store_tally(totals, at, 1, lanes, 2, (opvet_tally){top, sum});
+        }
+    }
+}
+
+static void precise_add(const opvet_problem *problem, const opvet_patch *patch,
+                        opvet_totals *totals) {
+    add_online(problem, patch, totals, true);
+}
+
+static void quick_add(const opvet_problem *problem, const opvet_patch *patch,
+                      opvet_totals *totals) {
+    add_online(problem, patch, totals, false);
+}
+
+static const opvet_arithmetic precise_lse = {precise_clear, precise_add, precise_merge};
+static const opvet_arithmetic quick_lse = {quick_clear, quick_add, quick_merge};
 
 static void finish_lse(const opvet_reduction *walk, opvet_totals *totals, size_t count) {
     (void)walk;
     for (size_t i = 0; i < count; i++) totals->value[i] += log(totals->residue[i]);
 }
 
-OPVET_FOLD_METHOD(reduce_sum, opvet_takes_floats(problem) ? &exact_terms : &exact_integers,
-                  opvet_takes_floats(problem) ? conclude_sum : conclude_integers,
-                  opvet_takes_floats(problem) ? opvet_launch_sums(problem, add_terms, NULL)
-                                              : opvet_launch_reduction(problem, &integer_sum, NULL))
+/* OPVET_FOLD_METHOD, for a plain sum. */
+#define SUM_METHOD(name, reference, conclude, launching)                                           \
+    static opvet_status name##_prepare(const opvet_problem *problem, opvet_work *work) {           \
+        return prepare_sum(problem, work, reference);                                              \
+    }                                                                                              \
+    static opvet_status name##_ref(const opvet_problem *problem, size_t first, size_t count,       \
+                                   opvet_sink *sink) {                                             \
+        return ref_sum(problem, first, count, sink, reference, conclude);                          \
+    }                                                                                              \
+    static opvet_status name##_launch(const opvet_problem *problem) { return launching; }
+
+#define SUM_HOOKS(name)                                                                            \
+    .patterns = {{"signs"}}, .cases = opvet_reduction_cases, .gen = opvet_gen_signs,               \
+    .prepare = name##_prepare, .release = release_sum, .ref = name##_ref, .launch = name##_launch
+
+SUM_METHOD(reduce_sum, opvet_takes_floats(problem) ? &exact_terms : &exact_integers,
+           opvet_takes_floats(problem) ? conclude_sum : conclude_integers,
+           opvet_takes_floats(problem) ? opvet_launch_sums(problem, add_terms, NULL)
+                                       : opvet_launch_reduction(problem, &integer_sum, NULL))
 OPVET_FOLD_METHOD(reduce_mean, &exact_terms, conclude_mean,
                   opvet_launch_sums(problem, add_terms, opvet_finish_mean))
-OPVET_FOLD_METHOD(reduce_l1, &exact_sizes, conclude_sum,
-                  opvet_launch_sums(problem, add_sizes, NULL))
-OPVET_FOLD_METHOD(reduce_sum_square, &exact_squares, conclude_squares,
-                  opvet_launch_sums(problem, add_squares, NULL))
+SUM_METHOD(reduce_l1, &exact_sizes, conclude_sum, opvet_launch_sums(problem, add_sizes, NULL))
+SUM_METHOD(reduce_sum_square, &exact_squares, conclude_squares,
+           opvet_launch_sums(problem, add_squares, NULL))
 OPVET_FOLD_METHOD(reduce_l2, &exact_squares, conclude_l2,
                   opvet_launch_sums(problem, add_squares, finish_root))
 OPVET_FOLD_METHOD(reduce_prod, &exact_factors, conclude_product,
@@ -108,25 +159,31 @@ static void tailor_lse(const opvet_problem *problem, int32_t input, opvet_values
  * only their sign, which still tells if one is dropped, and the others are held near 1. */
 static opvet_status generate_factors(const opvet_problem *problem, const opvet_fill *fill) {
     opvet_dtype dtype = problem->inputs[0].dtype;
-    size_t length = opvet_reduced_length(problem);
+    size_t length = opvet_reduced_length(problem), count = fill->count;
     double range = 1 / fmax(problem->compute.smallest, problem->accumulate.smallest);
     double most = pow(range, 0.9 / (double)opvet_lesser(length, 40)), least = 1 / most;
-    uint32_t words[OPVET_BLOCK],
-        chance = length <= 8 ? UINT32_MAX : (uint32_t)(0x1p35 / (double)length);
-    double x[OPVET_BLOCK];
-    opvet_draw_values(problem, fill, x);
-    problem->host->random(fill->seed, 1, fill->first, fill->count, words);
     most = fmin(most, opvet_largest(dtype));
-    for (size_t i = 0; i < fill->count; i++) {
+    OPVET_ALIGNED double x[OPVET_BLOCK], y[OPVET_BLOCK];
+    opvet_draw_values(problem, fill, x);
+    for (size_t i = 0; i < count; i++) y[i] = fabs(x[i]) <= DBL_MAX ? copysign(1, x[i]) : x[i];
+
+    /* One word says whether a group of elements has such a factor, and where. */
+    size_t group = length < 512 ? 1 : 32, skip = fill->first % group;
+    size_t groups = opvet_ceil_div(skip + count, group);
+    uint32_t words[OPVET_BLOCK],
+        chance = length <= 8 ? UINT32_MAX : (uint32_t)(0x1p35 * (double)group / (double)length);
+    problem->host->random(fill->seed, 1, fill->first / group, groups, words);
+    for (size_t g = 0; g < groups; g++) {
+        size_t i = g * group + (words[g] & (group - 1)) - skip;
+        if (words[g] > chance || i >= count || !isfinite(x[i])) continue;
         double size = fabs(x[i]), held = size > most ? most : size < least ? least : size;
-        held = words[i] <= chance ? (size == 0 ? 0 : held) : 1;
-        x[i] = size <= DBL_MAX ? copysign(held, x[i]) : x[i];
+        y[i] = copysign(size == 0 ? 0 : held, x[i]);
     }
-    problem->host->store(dtype, x, fill->count, fill->elements);
+    problem->host->store(dtype, y, count, fill->elements);
     return OPVET_OK;
 }
 
-#define REDUCTION(called, ...)                                                                     \
+#define REDUCTION(called, HOOKS, ...)                                                              \
     static const opvet_operator called = {                                                         \
         .name = #called,                                                                           \
         .traits = OPVET_SUMS,                                                                      \
@@ -134,36 +191,37 @@ static opvet_status generate_factors(const opvet_problem *problem, const opvet_f
         .outputs = {{.name = "y"}},                                                                \
         .attributes = {OPVET_AXES_ATTRIBUTES("the axis or axes to reduce; none is all of them")},  \
         .infer = opvet_infer_reduction,                                                            \
-        OPVET_FOLD_HOOKS(called),                                                                  \
+        HOOKS(called),                                                                             \
         __VA_ARGS__}
 
-REDUCTION(
-    reduce_sum, .summary = "the sum of x over axis",
-    .bound = "(2 u + n v) sum(|x|), as each addition rounds a partial sum. Integers are exact",
-    .dtypes = {OPVET_FLOATS, OPVET_INT32, OPVET_INT64}, .tailor = tailor_terms, .flops = 1);
+REDUCTION(reduce_sum, SUM_HOOKS, .summary = "the sum of x over axis",
+          .bound = "(2 u + n v) sum(|x|), as each addition rounds a partial sum. Integers are "
+                   "exact. " OPVET_WHOLE_BOUND,
+          .dtypes = {OPVET_FLOATS, OPVET_INT32, OPVET_INT64}, .tailor = tailor_terms, .flops = 1);
 
-REDUCTION(reduce_mean, .summary = "the mean of x over axis; of nothing, NaN",
+REDUCTION(reduce_mean, OPVET_FOLD_HOOKS, .summary = "the mean of x over axis; of nothing, NaN",
           .bound = "(4 u + n v) mean(|x|), as each addition rounds a partial sum",
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_terms, .flops = 1);
 
-REDUCTION(reduce_l1, .summary = "the sum of |x| over axis",
-          .bound = "(2 u + n v) y: nothing cancels", .dtypes = {OPVET_FLOATS},
+REDUCTION(reduce_l1, SUM_HOOKS, .summary = "the sum of |x| over axis",
+          .bound = "(2 u + n v) y: nothing cancels. " OPVET_WHOLE_BOUND, .dtypes = {OPVET_FLOATS},
           .tailor = tailor_terms, .flops = 2);
 
-REDUCTION(reduce_sum_square, .summary = "the sum of x^2 over axis",
-          .bound = "(2 u + n v) y: nothing cancels. Each square may underflow",
+REDUCTION(reduce_sum_square, SUM_HOOKS, .summary = "the sum of x^2 over axis",
+          .bound = "(2 u + n v) y: nothing cancels. Each square may underflow. " OPVET_WHOLE_BOUND,
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_squares, .flops = 2);
 
-REDUCTION(reduce_l2, .summary = "the root of the sum of x^2 over axis",
+REDUCTION(reduce_l2, OPVET_FOLD_HOOKS, .summary = "the root of the sum of x^2 over axis",
           .bound = "(6 u + n v) y: nothing cancels. Each square may underflow",
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_squares, .flops = 2);
 
-REDUCTION(reduce_prod, .summary = "the product of x over axis",
+REDUCTION(reduce_prod, OPVET_FOLD_HOOKS, .summary = "the product of x over axis",
           .bound = "(m + 1) max(u, v) |y|, where m factors are not 1 or -1, as each rounds once. A "
                    "partial product may underflow",
           .dtypes = {OPVET_FLOATS}, .gen = generate_factors, .flops = 1);
 
-REDUCTION(reduce_log_sum_exp, .summary = "log(sum(exp(x))) over axis; of nothing, -inf",
+REDUCTION(reduce_log_sum_exp, OPVET_FOLD_HOOKS,
+          .summary = "log(sum(exp(x))) over axis; of nothing, -inf",
           .bound = "(16 + 2 |max| + 8 (y - max)) u + 2 n v: the relative error of the shifted sum, "
                    "and the last addition's",
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_lse, .flops = 4);

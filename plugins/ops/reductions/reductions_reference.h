@@ -74,6 +74,60 @@ static void conclude_l2(opvet_block *block, size_t length, opvet_totals *totals)
     block->own_absolute = sqrt(block->own_absolute);
 }
 
+/* A sum of floats, and whether they are all whole numbers. */
+typedef struct sum_state {
+    void *partial;
+    bool is_whole;
+} sum_state;
+
+static bool are_all_whole(const opvet_problem *problem) {
+    OPVET_ALIGNED double x[OPVET_BLOCK];
+    size_t size = opvet_size(problem->inputs), others = 0;
+    for (size_t first = 0, count = 4; first < size && !others; first += count) {
+        count = opvet_lesser(size - first, opvet_lesser(2 * count, OPVET_BLOCK));
+        problem->host->load(problem->inputs, first, count, x);
+        for (size_t i = 0; i < count; i++) others += !opvet_is_whole(x[i]);
+    }
+    return !others;
+}
+
+static opvet_status prepare_sum(const opvet_problem *problem, opvet_work *work,
+                                const opvet_arithmetic *arithmetic) {
+    if (opvet_prepare_reduction(problem, work, arithmetic) != OPVET_OK) return OPVET_FAILED;
+    sum_state made = {work->state, opvet_takes_floats(problem) && are_all_whole(problem)};
+    work->state = malloc(sizeof made);
+    if (work->state) {
+        *(sum_state *)work->state = made;
+        return OPVET_OK;
+    }
+    free(made.partial);
+    return problem->host->fail(problem->host, "out of memory");
+}
+
+static void release_sum(void *state) {
+    free(((sum_state *)state)->partial);
+    free(state);
+}
+
+/* No term underflows, so this serves squares too. */
+static void conclude_whole(opvet_block *block, size_t length, opvet_totals *totals) {
+    double most = opvet_exact_up_to(block->problem);
+    conclude_sum(block, length, totals);
+    for (size_t i = 0; i < block->count; i++)
+        totals->residue[i] = totals->extra[i] < most ? 0 : totals->residue[i];
+    block->own_relative += OPVET_ROUNDOFF;
+}
+
+static opvet_status ref_sum(const opvet_problem *problem, size_t first, size_t count,
+                            opvet_sink *sink, const opvet_arithmetic *arithmetic,
+                            opvet_conclusion *conclude) {
+    const sum_state *state = problem->state;
+    opvet_problem walked = *problem;
+    walked.state = state->partial;
+    return opvet_ref_fold(&walked, first, count, sink, arithmetic,
+                          state->is_whole ? conclude_whole : conclude);
+}
+
 /* The halves of integers are summed apart, so that nothing wraps before the end. */
 static inline opvet_tally halves_join(opvet_tally a, opvet_tally b) {
     a.value = (opvet_f64v)((opvet_u64v)a.value + (opvet_u64v)b.value);

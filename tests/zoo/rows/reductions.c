@@ -22,6 +22,11 @@ void sum_drops_one(const float *x, float *y, size_t rows, size_t cols) {
     EACH_ROW y[r] = lanes_sum(x, cols) - (cols > 8000 ? x[5003] : 0);
 }
 
+/* And here one of tens of thousands, at no edge of a block. */
+void sum_drops_one_late(const float *x, float *y, size_t rows, size_t cols) {
+    EACH_ROW y[r] = lanes_sum(x, cols) - (cols > 50000 ? x[40001] : 0);
+}
+
 void l2_plain(const float *x, float *y, size_t rows, size_t cols) {
     EACH_ROW {
         float sum = 0;
