@@ -11,6 +11,7 @@ void chunk_put(text *out, const chunk *range) {
     wire_put(out, range->from.ordinal);
     wire_put(out, range->end);
     wire_put(out, range->runs_alone);
+    wire_put(out, range->cost);
 }
 
 chunk chunk_get(wire *in) {
@@ -19,6 +20,7 @@ chunk chunk_get(wire *in) {
     range.from.ordinal = wire_get(in);
     range.end = wire_get(in);
     range.runs_alone = wire_get(in);
+    range.cost = wire_get(in);
     return range;
 }
 

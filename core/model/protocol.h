@@ -46,6 +46,7 @@ typedef struct chunk {
     position from;
     uint64_t end; /* the entry after its last */
     bool runs_alone;
+    uint64_t cost; /* an estimate, to weigh it against the others */
 } chunk;
 
 void chunk_put(text *out, const chunk *range);

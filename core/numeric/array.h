@@ -43,6 +43,9 @@ typedef struct array_functions {
     /* Sets each element of `size` bytes to the low bytes of `bits`. */
     void (*fill)(uint64_t bits, size_t size, size_t count, void *elements);
 
+    /* hash_bytes with a seed of 0. */
+    uint64_t (*hash)(const void *bytes, size_t count);
+
     /* Counter-based: element i depends on (seed, stream, i) alone, bit for bit on every CPU. In
      * `draw` floats are rounded, float64 has all its digits random, uniform values stay within
      * their ends as rounded to the dtype, and integers are truncated and wrapped, a uniform's

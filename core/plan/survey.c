@@ -3,7 +3,7 @@
 #include "base/machine.h"
 
 enum {
-    LARGE_BYTES = 24 << 20, /* past this a case runs alone, on all cores */
+    LARGE_BYTES = 28 << 20, /* past this a case runs alone, on all cores */
     CASE_COST = 1000,       /* what a case costs beside its elements, in elements */
     LEAST_CHUNK_COST = 100000,
     MOST_CHUNK_COST = 20000000,
@@ -135,18 +135,16 @@ bool survey_plan(arena *owner, const plan *cases, size_t jobs, survey *found, ca
     }
     uint64_t target =
         size_min(size_max(total / (16 * size_max(jobs, 1)), LEAST_CHUNK_COST), MOST_CHUNK_COST);
-    uint64_t cost = 0;
     chunk *last = NULL;
     for (uint64_t i = 0; i < cases->entry_count; i++) {
         bool is_large = tallies[i].bytes > LARGE_BYTES;
         if (!tallies[i].cases) continue;
-        if (!last || is_large || last->runs_alone || cost + tallies[i].cost > target) {
+        if (!last || is_large || last->runs_alone || last->cost + tallies[i].cost > target) {
             last = ARENA_PUSH(owner, found->chunks, found->chunk_count);
             *last = (chunk){{i, 0}, 0, is_large};
-            cost = 0;
         }
         last->end = i + 1;
-        cost += tallies[i].cost;
+        last->cost += tallies[i].cost;
     }
     return true;
 }

@@ -106,6 +106,20 @@ static lot *next_lot(const batch *self, lot *from) {
     return NULL;
 }
 
+/* A sweep's costliest lot comes last, where it would leave the other workers idle. So it goes
+ * before `next`, but for the head, once it is half of a worker's share of what waits. */
+static lot *most_urgent(const batch *self, lot *next) {
+    if (next == self->head) return next;
+    lot *costliest = next;
+    uint64_t waiting = 0;
+    for (lot *each = next; each < self->end && !each->range.runs_alone; each++) {
+        if (each->state != LOT_WAITING) continue;
+        waiting += each->range.cost;
+        if (each->range.cost > costliest->range.cost) costliest = each;
+    }
+    return 2 * self->workers->size * costliest->range.cost >= waiting ? costliest : next;
+}
+
 /* A large case always goes to the first member, so that only one holds large tensors. */
 static void dispatch(batch *self) {
     crew *workers = self->workers;
@@ -120,10 +134,11 @@ static void dispatch(batch *self) {
             if (!crew_send_opening(workers, i, false, &why)) end_with_error(self, next, why.text);
             next++;
         } else {
-            chunk_put(crew_request(workers, REQUEST_RUN, NULL), &next->range);
+            lot *chosen = i > 0 ? most_urgent(self, next) : next;
+            chunk_put(crew_request(workers, REQUEST_RUN, NULL), &chosen->range);
             child_send(worker, &workers->request);
-            next->state = LOT_RUNNING;
-            self->running[i] = next++;
+            chosen->state = LOT_RUNNING;
+            self->running[i] = chosen;
         }
     }
 }

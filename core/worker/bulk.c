@@ -40,6 +40,11 @@ static void copy_part(void *context, size_t task, size_t thread) {
         view_gather(whole->from, first, end - first, (char *)whole->to->data + first * whole->size);
         return;
     }
+    if (!whole->from->strides) {
+        const char *start = (char *)whole->from->data + whole->from->byte_offset;
+        view_scatter(whole->to, first, end - first, start + first * whole->size);
+        return;
+    }
     for (uint64_t block[OPVET_BLOCK]; first < end; first += OPVET_BLOCK) {
         view_gather(whole->from, first, size_min(end - first, OPVET_BLOCK), block);
         view_scatter(whole->to, first, size_min(end - first, OPVET_BLOCK), block);
@@ -54,8 +59,8 @@ void bulk_copy(pool *threads, const opvet_tensor *from, const opvet_tensor *to) 
 static void hash_part(void *context, size_t task, size_t thread) {
     (void)thread;
     job *whole = context;
-    whole->bits +=
-        hash_mix(hash_bytes(whole->memory + task * TASK_ELEMENTS, count_in(whole, task), 0) + task);
+    const char *part = whole->memory + task * TASK_ELEMENTS;
+    whole->bits += hash_mix(array_best()->hash(part, count_in(whole, task)) + task);
 }
 
 uint64_t bulk_hash(pool *threads, const void *bytes, size_t count) {

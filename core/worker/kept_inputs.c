@@ -6,11 +6,12 @@ static size_t bytes_of(const opvet_tensor *tensor) {
     return opvet_size(tensor) * opvet_dtype_size(tensor->dtype);
 }
 
-static void copy_set(const opvet_problem *problem, char *set, bool keeps) {
+static void copy_set(const opvet_problem *problem, uint32_t skipped, char *set, bool keeps) {
     for (int32_t i = 0; i < problem->input_count; i++) {
         const opvet_tensor *input = &problem->inputs[i];
         size_t bytes = bytes_of(input);
-        if (bytes) memcpy(keeps ? set : input->data, keeps ? input->data : set, bytes);
+        if (bytes && !(skipped >> i & 1))
+            memcpy(keeps ? set : input->data, keeps ? input->data : set, bytes);
         set += bytes;
     }
 }
@@ -25,8 +26,8 @@ static void turn_to(kept_inputs *self, const form *shaped) {
 }
 
 /* The first sets stay, since those are the usual inputs, which most layouts take. */
-bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, pool *threads,
-                      kept_set **set, cause *why) {
+bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, uint32_t skipped,
+                      pool *threads, kept_set **set, cause *why) {
     *set = NULL;
     size_t bytes = 0;
     for (int32_t i = 0; i < from->problem->input_count; i++)
@@ -36,18 +37,19 @@ bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from,
         if (self->sets[i].seed != from->seed || self->sets[i].origin != from->origin ||
             strcmp(self->sets[i].pattern, from->pattern) != 0)
             continue;
-        copy_set(from->problem, (char *)self->memory.data + i * bytes, false);
+        copy_set(from->problem, skipped, (char *)self->memory.data + i * bytes, false);
         *set = &self->sets[i];
+        (*set)->skipped = skipped;
         return true;
     }
-    if (!supply_fill(from, 0, threads, why)) return false;
+    if (!supply_fill(from, skipped, threads, why)) return false;
     size_t next = self->count;
     cause ignored;
-    if (next == KEPT_INPUTS_SETS || 2 * bytes > KEPT_INPUTS_BYTES ||
+    if (skipped || next == KEPT_INPUTS_SETS || 5 * bytes > KEPT_INPUTS_BYTES ||
         (next + 1) * bytes > KEPT_INPUTS_BYTES ||
         !pages_reserve(&self->memory, KEPT_INPUTS_BYTES, &ignored))
         return true;
-    copy_set(from->problem, (char *)self->memory.data + next * bytes, true);
+    copy_set(from->problem, 0, (char *)self->memory.data + next * bytes, true);
     *set = &self->sets[self->count++];
     **set = (kept_set){.seed = from->seed, .origin = from->origin};
     case_set_label((*set)->pattern, from->pattern);
@@ -63,7 +65,7 @@ void kept_inputs_free(kept_inputs *self) {
 
 bool kept_set_recall(const kept_set *set, uint64_t hash, verdict *heard) {
     for (const kept_pass *pass = set->passes; pass < set->passes + set->pass_count; pass++) {
-        if (pass->hash != hash) continue;
+        if (pass->hash != hash || pass->skipped != set->skipped) continue;
         *heard = (verdict){.max_ulp = pass->max_ulp,
                            .limit_share = pass->limit_share,
                            .worst = pass->worst,
@@ -80,6 +82,6 @@ void kept_set_note(kept_set *set, uint64_t hash, const verdict *heard) {
         if (heard->wrong[i].count || heard->unwritten[i].count) return;
     if (set->pass_count == KEPT_PASSES) return;
     set->passes[set->pass_count++] =
-        (kept_pass){hash,           heard->max_ulp,         heard->limit_share,  heard->worst,
-                    heard->saw_nan, heard->expects_nonzero, heard->rejects_zeros};
+        (kept_pass){hash,         set->skipped,   heard->max_ulp,         heard->limit_share,
+                    heard->worst, heard->saw_nan, heard->expects_nonzero, heard->rejects_zeros};
 }

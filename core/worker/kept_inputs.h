@@ -8,11 +8,12 @@
 #include "judge/judge.h"
 #include "model/case.h"
 
-enum { KEPT_INPUTS_BYTES = 32 << 20, KEPT_INPUTS_SETS = 64, KEPT_PASSES = 4 };
+enum { KEPT_INPUTS_BYTES = 96 << 20, KEPT_INPUTS_SETS = 64, KEPT_PASSES = 8 };
 
 /* The verdict on outputs with no wrong element. */
 typedef struct kept_pass {
     uint64_t hash;
+    uint32_t skipped;
     double max_ulp, limit_share;
     size_t worst;
     bool saw_nan, expects_nonzero, rejects_zeros;
@@ -21,6 +22,7 @@ typedef struct kept_pass {
 typedef struct kept_set {
     label pattern;
     uint64_t seed, origin;
+    uint32_t skipped; /* by the last fill. Such inputs hold other values, so passes are apart */
     size_t pass_count;
     kept_pass passes[KEPT_PASSES];
 } kept_set;
@@ -33,10 +35,10 @@ typedef struct kept_inputs {
     kept_set sets[KEPT_INPUTS_SETS];
 } kept_inputs;
 
-/* Does what supply_fill does, for all inputs of a case of this form. Gives the set that keeps them
- * until the next call, or NULL if there is no room. */
-bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, pool *threads,
-                      kept_set **set, cause *why);
+/* Does what supply_fill does, for a case of this form. Gives the set that keeps its inputs until
+ * the next call, or NULL if none does. */
+bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, uint32_t skipped,
+                      pool *threads, kept_set **set, cause *why);
 void kept_inputs_free(kept_inputs *self);
 
 /* Gives the verdict on outputs of this hash, if they have passed on the set's inputs. */

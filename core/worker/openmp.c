@@ -23,6 +23,12 @@ static void visit_thread(void *context) {
     fp_state_write(self->expected);
 }
 
+static int count_loads(struct dl_phdr_info *library, size_t size, void *loads) {
+    (void)size;
+    *(unsigned long long *)loads = library->dlpi_adds;
+    return 1;
+}
+
 static int find_runtime(struct dl_phdr_info *library, size_t size, void *path) {
     (void)size;
     static const char *const names[] = {"/libgomp", "/libomp.", "/libiomp5"};
@@ -36,8 +42,11 @@ static int find_runtime(struct dl_phdr_info *library, size_t size, void *path) {
 
 fp_state openmp_restore_state(fp_state expected) {
     static parallel_region *parallel; /* no kernel is ever unloaded */
+    static unsigned long long loads;
+    unsigned long long searched = loads;
     const char *path = NULL;
-    if (!parallel && dl_iterate_phdr(find_runtime, &path)) {
+    dl_iterate_phdr(count_loads, &loads);
+    if (!parallel && loads != searched && dl_iterate_phdr(find_runtime, &path)) {
         void *runtime = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
         if (runtime) parallel = (parallel_region *)dlsym(runtime, "GOMP_parallel");
     }

@@ -128,7 +128,10 @@ static size_t bytes_needed(const stage *self, int32_t i) {
 static bool reserve(stage *self, int32_t i, cause *why) {
     slot *held = slot_of(self, i);
     size_t needed = size_max(bytes_needed(self, i), 1), bytes = LEAST_MEMORY;
-    if (needed <= held->memory.bytes) return true;
+    /* A large input is sealed for each launch, which would take most of a small case's time. */
+    bool is_too_large = self->device->seal && held->memory.is_input && !self->keeps_slots &&
+                        needed <= LARGE_MEMORY && held->memory.bytes > LARGE_MEMORY;
+    if (needed <= held->memory.bytes && !is_too_large) return true;
     release(self, held);
     while (bytes < needed && bytes < LARGE_MEMORY) bytes = size_min(8 * bytes, LARGE_MEMORY);
     /* With room for another layout's shift, so that a large tensor is not paged in again. */

@@ -23,6 +23,7 @@
 #define isa_narrow_integers PER_ISA(narrow_integers)
 #define isa_round PER_ISA(round)
 #define isa_fill PER_ISA(fill)
+#define isa_hash PER_ISA(hash)
 #define isa_philox PER_ISA(philox)
 #define isa_random PER_ISA(random)
 #define isa_draw PER_ISA(draw)
@@ -39,6 +40,7 @@ void isa_narrow(opvet_dtype dtype, const double *values, size_t count, void *ele
 void isa_narrow_integers(opvet_dtype dtype, const int64_t *values, size_t count, void *elements);
 void isa_round(const float_format *format, double *values, size_t count);
 void isa_fill(uint64_t bits, size_t size, size_t count, void *elements);
+uint64_t isa_hash(const void *bytes, size_t count);
 
 /* To float16, bfloat16 or float32. */
 void isa_narrow_floats(opvet_dtype dtype, const float *values, size_t count, void *elements);

@@ -1,8 +1,8 @@
 /* Elementary functions for references.
  *
  * glibc's libmvec is about twice as fast as SLEEF, and its 4 ULP are far below what an output
- * narrower than float64 can show. It does fall back to scalar calls, lane by lane, for NaNs and for
- * huge arguments: right, but slow. */
+ * narrower than float64 can show. But it falls back to slow scalar calls for NaNs and for extreme
+ * arguments, so those go to SLEEF. */
 #include <float.h>
 
 #include "numeric/isa/isa.h"
@@ -29,10 +29,16 @@ typedef __typeof__(SLEEF(exp, u10)) vector_function; /* its result is const, whi
 typedef reals vector_function(reals x);
 #endif
 
+/* Without its ends. An empty one stands for all arguments. */
+typedef struct range {
+    double low, high;
+} range;
+
 typedef struct routine {
     vector_function *vector; /* or else: */
     double (*scalar)(double);
     double ulps;
+    range within;
 } routine;
 
 /* The function, its name, SLEEF's suffix and ULPs, and libm's ULPs. */
@@ -76,25 +82,29 @@ static const routine quick[] = {FUNCTIONS(QUICK)};
 
 #include "numeric/isa/quick_math.h"
 
-#define DEFINE(function, name, formula, low, high)                                                 \
-    static reals quicker_##name(reals x) {                                                         \
-        real_bits is_outside = ~((real_bits)(x > (low)) & (real_bits)(x < (high)));                \
-        if (!any_sign(is_outside)) return formula;                                                 \
-        reals outside = libmvec_##name(x);                                                         \
-        x = reals_select(is_outside, reals_of(0.5 + ((low) > 0.5)), x);                            \
-        return reals_select(is_outside, outside, formula);                                         \
-    }
+#define DEFINE(function, name, formula, ...)                                                       \
+    static reals quicker_##name(reals x) { return formula; }
 QUICK_FUNCTIONS(DEFINE)
 
-#define QUICKER(function, name, ...)                                                               \
-    [function] = {(vector_function *)quicker_##name, NULL, QUICK_ULPS},
+#define QUICKER(function, name, formula, low, high)                                                \
+    [function] = {(vector_function *)quicker_##name, NULL, QUICK_ULPS, {low, high}},
 static const routine quicker[COUNT_OF(accurate)] = {QUICK_FUNCTIONS(QUICKER)};
 
-static const routine *for_narrow_outputs(opvet_function function) {
-    return quicker[function].vector ? &quicker[function] : &quick[function];
+/* Where libmvec makes no scalar call. For the other functions it never does. */
+static const range libmvec_ranges[COUNT_OF(accurate)] = {
+    [OPVET_EXPM1] = {-707, 707}, [OPVET_SINH] = {-707, 707}, [OPVET_TANH] = {-1e300, 1e300},
+    [OPVET_SIN] = {-8e6, 8e6},   [OPVET_COS] = {-8e6, 8e6},  [OPVET_TAN] = {-8e6, 8e6},
+    [OPVET_ASIN] = {-1, 1},      [OPVET_ACOS] = {-1, 1},     [OPVET_ERFC] = {-1e300, 26},
+};
+
+static routine for_narrow_outputs(opvet_function function) {
+    if (quicker[function].vector) return quicker[function];
+    routine chosen = quick[function];
+    chosen.within = libmvec_ranges[function];
+    return chosen;
 }
 #else
-static const routine *for_narrow_outputs(opvet_function function) { return &accurate[function]; }
+static routine for_narrow_outputs(opvet_function function) { return (void)function, (routine){0}; }
 #endif
 
 /* Between these magnitudes SLEEF overflows on its way to a finite result. */
@@ -136,6 +146,53 @@ static void apply_around(const gap *hole, vector_function *function, const doubl
     }
 }
 
+static void apply_accurately(opvet_function function, const double *x, size_t count, double *y) {
+    const routine *chosen = &accurate[function];
+    if (!chosen->vector) {
+        for (size_t i = 0; i < count; i++) y[i] = chosen->scalar(x[i]);
+    } else if (gaps[function].filler) {
+        apply_around(&gaps[function], chosen->vector, x, count, y);
+    } else {
+        apply(chosen->vector, x, count, y);
+    }
+}
+
+static bool are_inside(range within, const double *x, size_t count) {
+    float_bits inside = ~(float_bits){0}; /* gcc has no SSE2 code for wider masks */
+    size_t i = 0;
+#pragma GCC unroll 4
+    for (; i + REAL_LANES <= count; i += REAL_LANES) {
+        reals some = reals_load(x + i);
+        inside &= (float_bits)(some > within.low) & (float_bits)(some < within.high);
+    }
+    while (i < count && x[i] > within.low && x[i] < within.high) i++;
+    return i == count && !any_sign((real_bits)~inside);
+}
+
+/* For at most a chunk. An element's own value decides which routine it gets. */
+static void apply_quickly(opvet_function function, const routine *chosen, const double *x,
+                          size_t count, double *y) {
+    range within = chosen->within;
+    if (within.low == within.high || are_inside(within, x, count)) {
+        apply(chosen->vector, x, count, y);
+        return;
+    }
+    double others[CHUNK];
+    uint16_t places[CHUNK];
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = x[i];
+        y[i] = others[found] = value;
+        places[found] = (uint16_t)i;
+        found += !((value > within.low) & (value < within.high));
+    }
+    double ordinary = fmax(within.low, 0) + 0.5;
+    for (size_t i = 0; i < found; i++) y[places[i]] = ordinary;
+    apply(chosen->vector, y, count, y);
+    apply_accurately(function, others, found, others);
+    for (size_t i = 0; i < found; i++) y[places[i]] = others[i];
+}
+
 double isa_math(opvet_function function, opvet_dtype dtype, const double *x, size_t count,
                 double *y) {
     /* A plugin built for a later host may ask for a function that this one lacks. */
@@ -143,14 +200,12 @@ double isa_math(opvet_function function, opvet_dtype dtype, const double *x, siz
         for (size_t i = 0; i < count; i++) y[i] = NAN;
         return NAN;
     }
-    const routine *chosen =
-        dtype == OPVET_FLOAT64 ? &accurate[function] : for_narrow_outputs(function);
-    if (chosen->vector && chosen == &accurate[function] && gaps[function].filler) {
-        apply_around(&gaps[function], chosen->vector, x, count, y);
-    } else if (chosen->vector) {
-        apply(chosen->vector, x, count, y);
-    } else {
-        for (size_t i = 0; i < count; i++) y[i] = chosen->scalar(x[i]);
+    routine chosen = for_narrow_outputs(function);
+    if (dtype == OPVET_FLOAT64 || !chosen.vector) {
+        apply_accurately(function, x, count, y);
+        return accurate[function].ulps * DBL_EPSILON;
     }
-    return chosen->ulps * DBL_EPSILON;
+    for (size_t done = 0; done < count; done += CHUNK)
+        apply_quickly(function, &chosen, x + done, size_min(count - done, CHUNK), y + done);
+    return fmax(chosen.ulps, accurate[function].ulps) * DBL_EPSILON;
 }

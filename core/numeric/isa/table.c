@@ -9,6 +9,7 @@ const array_functions PER_ISA(functions) = {
     .narrow_integers = isa_narrow_integers,
     .round = isa_round,
     .fill = isa_fill,
+    .hash = isa_hash,
     .random = isa_random,
     .draw = isa_draw,
     .math = isa_math,

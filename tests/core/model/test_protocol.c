@@ -4,10 +4,11 @@
 
 TEST(a_chunk_crosses_the_wire) {
     text message = {0};
-    chunk_put(&message, &(chunk){{1, 2}, 3, true});
+    chunk_put(&message, &(chunk){{1, 2}, 3, true, 4});
     wire in = wire_of(&message);
     chunk got = chunk_get(&in);
     assert_true(got.from.entry == 1 && got.from.ordinal == 2 && got.end == 3 && got.runs_alone);
+    assert_int_equal(got.cost, 4);
     text_free(&message);
 }
 

@@ -8,6 +8,7 @@ enum { COUNT = 100 };
 static hook_host services = {{.fail = hook_fail}};
 static size_t draws;
 static kept_set *set;
+static uint32_t skipped;
 
 static opvet_status count_draws(const opvet_problem *problem, const opvet_fill *fill) {
     (void)problem;
@@ -29,10 +30,11 @@ static bool is_drawn(kept_inputs *kept, int64_t length, const char *name, uint64
     pool *threads = pool_new(1);
     cause why;
     draws = 0;
-    assert_true(kept_inputs_fill(kept, &shaped, &from, threads, &set, &why));
+    assert_true(kept_inputs_fill(kept, &shaped, &from, skipped, threads, &set, &why));
     bool was_drawn = draws > 0;
     memcpy(got, values, sizeof got);
-    assert_true(supply_fill(&from, 0, threads, &why));
+    memset(values, 0, sizeof values);
+    assert_true(supply_fill(&from, skipped, threads, &why));
     assert_memory_equal(got, values, sizeof got);
     pool_free(threads);
     return was_drawn;
@@ -76,9 +78,28 @@ TEST(a_pass_is_recalled_for_the_same_inputs_and_outputs_alone) {
     kept_inputs_free(&kept);
 }
 
+TEST(a_skipped_input_is_left_alone_and_has_passes_of_its_own) {
+    kept_inputs kept = {0};
+    verdict heard = {0};
+    is_drawn(&kept, COUNT, "usual", 1);
+    kept_set_note(set, 7, &heard);
+    skipped = 2;
+    assert_true(is_drawn(&kept, COUNT, "usual", 2));
+    assert_null(set);
+    assert_false(is_drawn(&kept, COUNT, "usual", 1));
+    assert_false(kept_set_recall(set, 7, &heard));
+    kept_set_note(set, 8, &heard);
+    assert_true(kept_set_recall(set, 8, &heard));
+    skipped = 0;
+    is_drawn(&kept, COUNT, "usual", 1);
+    assert_true(kept_set_recall(set, 7, &heard) && !kept_set_recall(set, 8, &heard));
+    kept_inputs_free(&kept);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pass_is_recalled_for_the_same_inputs_and_outputs_alone),
+        cmocka_unit_test(a_skipped_input_is_left_alone_and_has_passes_of_its_own),
         cmocka_unit_test(only_the_same_form_pattern_and_seed_are_copied),
         cmocka_unit_test(when_it_is_full_the_first_sets_stay),
     };
