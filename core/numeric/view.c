@@ -50,11 +50,12 @@ static void layout_of(const opvet_tensor *tensor, layout *out) {
 
 INLINE void copy_line(size_t size, bool gathers, char *restrict strided, ptrdiff_t stride,
                       char *restrict packed, size_t packed_stride, size_t count) {
+    ptrdiff_t step = stride * (ptrdiff_t)size;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        char *there = strided + (ptrdiff_t)i * stride * (ptrdiff_t)size;
-        char *here = packed + i * packed_stride * size;
-        memcpy(gathers ? here : there, gathers ? there : here, size);
+    for (; count; count--, strided += step, packed += packed_stride * size) {
+        /* Hides the progress of a stride that is not constant, which gcc would multiply out. */
+        if (!__builtin_constant_p(step)) __asm__("" : "+r"(strided));
+        memcpy(gathers ? packed : strided, gathers ? strided : packed, size);
     }
 }
 
@@ -110,10 +111,11 @@ INLINE void copy_range(const opvet_tensor *tensor, bool gathers, size_t first, s
     size_t size = opvet_dtype_size(tensor->dtype);
     layout axes;
     layout_of(tensor, &axes);
-    size_t index[OPVET_MAX_RANK] = {0};
-    for (int axis = 0; axis < axes.rank && first; axis++) {
-        index[axis] = first % axes.lengths[axis];
-        first /= axes.lengths[axis];
+    size_t index[OPVET_MAX_RANK];
+    index[0] = index[1] = 0;
+    for (int axis = 0; axis < axes.rank; axis++) {
+        index[axis] = first ? first % axes.lengths[axis] : 0;
+        if (first) first /= axes.lengths[axis];
     }
     size_t width = axes.lengths[0];
     while (count) {

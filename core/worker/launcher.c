@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "data/pattern.h"
+#include "numeric/array.h"
 #include "plan/geometry.h"
 #include "plan/parameters.h"
 #include "worker/openmp.h"
@@ -132,7 +133,7 @@ double launcher_time_limit(const subject *bound, const planned *next) {
  * it. */
 __attribute__((noinline)) static void soil_stack(unsigned char junk) {
     char below[8192];
-    memset(below, junk, sizeof below);
+    array_best()->fill(junk, 1, sizeof below, below);
     __asm__ volatile("" : : "r"(below) : "memory");
 }
 

@@ -54,8 +54,9 @@ typedef struct random_source {
     uint32_t stream, plane;
 } random_source;
 
-/* Writes at least `count` words, from `first`, which starts a group. */
-void isa_philox(random_source source, uint64_t first, size_t count, uint32_t words[CHUNK]);
+/* Writes at least `count` words, from `first`, which starts a group. It rounds `count` up to a step
+ * of its own, which divides a chunk. */
+void isa_philox(random_source source, uint64_t first, size_t count, uint32_t *words);
 
 void isa_random(uint64_t seed, uint32_t stream, uint64_t first, size_t count, uint32_t *words);
 void isa_draw(const opvet_distribution *distribution, uint64_t seed, uint32_t stream,

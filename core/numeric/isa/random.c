@@ -12,9 +12,10 @@ enum {
     GROUP_COUNTERS = GROUP / 4,
     CHAINS = 4, /* run side by side, to hide a round's latency */
     STEP_COUNTERS = CHAINS * REAL_LANES,
+    STEP_WORDS = 4 * STEP_COUNTERS,
 };
 
-_Static_assert(CHUNK % (4 * STEP_COUNTERS) == 0 && CHUNK % GROUP == 0, "steps must fill a chunk");
+_Static_assert(CHUNK % STEP_WORDS == 0 && STEP_WORDS % GROUP == 0, "steps must fill a chunk");
 
 /* Only the low half of each lane counts. */
 typedef struct philox_state {
@@ -34,7 +35,7 @@ INLINE void store_outputs(philox_state out, size_t counter, uint32_t *words) {
     reals_store(target + GROUP / 2, (reals)((out.word[2] & UINT32_MAX) | out.word[3] << 32));
 }
 
-void isa_philox(random_source source, uint64_t first, size_t count, uint32_t words[CHUNK]) {
+void isa_philox(random_source source, uint64_t first, size_t count, uint32_t *words) {
     const real_bits zero = {0};
     real_bits keys[ROUNDS][2];
     for (uint64_t round = 0; round < ROUNDS; round++) {
@@ -65,8 +66,11 @@ void isa_random(uint64_t seed, uint32_t stream, uint64_t first, size_t count, ui
     for (size_t done = 0; done < count;) {
         size_t skip = (first + done) % GROUP;
         size_t part = size_min(count - done, CHUNK - skip);
-        isa_philox((random_source){seed, stream, 0}, first + done - skip, skip + part, chunk);
-        memcpy(words + done, chunk + skip, part * sizeof *words);
+        bool is_direct = !skip && part >= STEP_WORDS;
+        if (is_direct) part -= part % STEP_WORDS;
+        isa_philox((random_source){seed, stream, 0}, first + done - skip, skip + part,
+                   is_direct ? words + done : chunk);
+        for (size_t i = 0; !is_direct && i < part; i++) words[done + i] = chunk[skip + i];
         done += part;
     }
 }

@@ -35,6 +35,18 @@ static inline opvet_u16v opvet_narrow_16(opvet_u32v x) {
                                         _mm256_extracti128_si256((__m256i)x, 1));
 }
 
+#elif defined(OPVET_X86)
+
+static inline opvet_u32v opvet_widen_16(opvet_u16v x) {
+    return (opvet_u32v)_mm_unpacklo_epi16(_mm_set_epi64x(0, (long long)x), _mm_setzero_si128());
+}
+
+/* SSE2 packs only signed values. */
+static inline opvet_u16v opvet_narrow_16(opvet_u32v x) {
+    __m128i extended = (__m128i)((opvet_i32v)(x << 16) >> 16);
+    return (opvet_u16v)_mm_packs_epi32(extended, extended)[0];
+}
+
 #else
 
 static inline opvet_u32v opvet_widen_16(opvet_u16v x) {

@@ -90,6 +90,19 @@ TEST(keeps_within_the_bound_that_it_returns) {
     assert_int_equal(misses, 0);
 }
 
+ARRAY_TEST(a_result_does_not_depend_on_its_neighbours, array) {
+    static double x[COUNT], y[COUNT];
+    make_arguments(x);
+    for (size_t row = 0; row < COUNT_OF(functions); row++) {
+        array->math(functions[row].function, OPVET_FLOAT32, x, COUNT, y);
+        for (size_t i = 0; i < COUNT; i++) {
+            double alone;
+            array->math(functions[row].function, OPVET_FLOAT32, &x[i], 1, &alone);
+            assert_true(is_same(alone, y[i]));
+        }
+    }
+}
+
 ARRAY_TEST(an_unknown_function_gives_nan, array) {
     double x = 1;
     assert_true(isnan(array->math((opvet_function)99, OPVET_FLOAT32, &x, 1, &x)));
@@ -99,6 +112,7 @@ ARRAY_TEST(an_unknown_function_gives_nan, array) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_within_the_bound_that_it_returns),
+        cmocka_unit_test(a_result_does_not_depend_on_its_neighbours),
         cmocka_unit_test(an_unknown_function_gives_nan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

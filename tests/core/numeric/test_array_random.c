@@ -1,4 +1,5 @@
 /* random and draw. */
+#include "base/hash.h"
 #include "fixture.h"
 
 #include <Random123/philox.h>
@@ -143,6 +144,14 @@ TEST(normal_integers_are_truncated_and_wrapped) {
                 erf(M_SQRT1_2));
 }
 
+ARRAY_TEST(hashes_as_hash_bytes_does, array) {
+    static uint32_t words[1500];
+    array->random(1, 2, 0, COUNT_OF(words), words);
+    for (size_t bytes = 0; bytes < sizeof words; bytes += 1 + bytes / 4)
+        assert_int_equal(array->hash((char *)words + 1, bytes),
+                         hash_bytes((char *)words + 1, bytes, 0));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_the_words_of_random123),
@@ -150,6 +159,7 @@ int main(void) {
         cmocka_unit_test(normals_follow_the_normal_distribution),
         cmocka_unit_test(the_two_normals_of_a_pair_are_independent),
         cmocka_unit_test(uniforms_are_even_and_stay_within_their_ends),
+        cmocka_unit_test(hashes_as_hash_bytes_does),
         cmocka_unit_test(the_last_digit_is_random),
         cmocka_unit_test(uniform_integers_reach_both_ends),
         cmocka_unit_test(normal_integers_are_truncated_and_wrapped),
