@@ -1,5 +1,5 @@
 /* The commonest functions without libmvec's tables, whose gathers take most of its time. A lane
- * outside the usual range goes to libmvec. For math.c, on x86-64. */
+ * outside the usual range must not come here. For math.c, on x86-64. */
 #pragma once
 
 #include "numeric/isa/lanes.h"
