@@ -6,19 +6,22 @@
  * A sum of one segment goes straight to y. Else each segment's goes to `partial`, and `sum_partial`
  * adds those up. No atomics are used, so the order of additions depends on the shape alone. */
 
-/* The sum over a team, whose threads are `step` apart in the block, for its first member. Every
- * thread of the block must call it. */
-OPVET_FUNCTION real team_sum(real own, OPVET_IN_SHARED real *board, uint member, uint team,
-                             uint step) {
+/* Turns each of `count` values into its sum over a team, whose threads are `step` apart in the
+ * block, for the team's first member. Every thread of the block must call it. The values share one
+ * tree: PoCL takes minutes to compile several loops with barriers in a row. */
+OPVET_FUNCTION void team_sums(real *own, uint count, OPVET_IN_SHARED real *board, uint member,
+                              uint team, uint step) {
 #if THREADS > 1
-    board[OPVET_THREAD] = own;
+    board += OPVET_THREAD;
+    for (uint i = 0; i < count; i++) board[i * THREADS] = own[i];
     OPVET_BARRIER();
     for (uint reach = team / 2; reach > 0; reach /= 2) {
-        if (member < reach) board[OPVET_THREAD] = own += board[OPVET_THREAD + reach * step];
+        if (member < reach)
+            for (uint i = 0; i < count; i++)
+                board[i * THREADS] = own[i] += board[i * THREADS + reach * step];
         OPVET_BARRIER();
     }
 #endif
-    return own;
 }
 
 OPVET_FUNCTION real_pack all_lanes(real value) {
@@ -101,7 +104,7 @@ OPVET_KERNEL sum_rows(OPVET_GLOBAL result *y, OPVET_GLOBAL real *partial,
     ulong task = (OPVET_BLOCK * (ulong)THREADS + OPVET_THREAD) >> plan.team_shift;
     bool has_task = task < (ulong)plan.tasks;
     real total = has_task ? sum_of_rows(x, &plan, task, member, team) : 0;
-    total = team_sum(total, board, member, team, 1);
+    team_sums(&total, 1, board, member, team, 1);
     if (!has_task || member > 0) return;
     if (plan.segments > 1)
         partial[task] = total;
@@ -133,7 +136,7 @@ OPVET_FUNCTION real_pack sum_of_columns(OPVET_GLOBAL const element *x, const sum
  * neighbouring tasks. */
 OPVET_KERNEL sum_columns(OPVET_GLOBAL result *y, OPVET_GLOBAL real *partial,
                          OPVET_GLOBAL const element *x, real reciprocal, const sum_plan plan) {
-    OPVET_SHARED real board[THREADS];
+    OPVET_SHARED real board[THREADS * LANES];
     uint team = THREADS > 1 ? 1u << plan.team_shift : 1, teams = THREADS / team;
     uint member = OPVET_THREAD / teams;
     ulong task = OPVET_BLOCK * (ulong)teams + OPVET_THREAD % teams;
@@ -146,7 +149,7 @@ OPVET_KERNEL sum_columns(OPVET_GLOBAL result *y, OPVET_GLOBAL real *partial,
     nest_locate(&plan.groups, 0, group, 1, &base);
     real_pack totals =
         sum_of_columns(x, &plan, base, count, segment * plan.share + member, end, team);
-    FOR_LANES(lane) totals.at[lane] = team_sum(totals.at[lane], board, member, team, teams);
+    team_sums(totals.at, LANES, board, member, team, teams);
     if (!has_task || member > 0) return;
     if (plan.segments > 1) {
         FOR_LANES(lane)
@@ -169,6 +172,6 @@ OPVET_KERNEL sum_partial(OPVET_GLOBAL result *y, OPVET_GLOBAL const real *partia
             part += partial[task * segments + next];
         total += part;
     }
-    total = team_sum(total, board, member, team, 1);
+    team_sums(&total, 1, board, member, team, 1);
     if (task < size && member == 0) deliver(y + task, 1, all_lanes(total), reciprocal);
 }
