@@ -32,6 +32,8 @@ static const zoo_fault WRONG[] = {
 TEST(no_right_kernel_is_accused) { assert_zoo_passes("opencl", RIGHT_KERNELS); }
 
 TEST(each_wrong_kernel_fails_with_its_fault_and_so_does_its_replay) {
+    /* With more threads, junk in local memory may reach only some, and the fault's kind varies. */
+    assert_int_equal(setenv("POCL_MAX_PTHREAD_COUNT", "1", 1), 0);
     assert_zoo_fails("opencl", WRONG, COUNT_OF(WRONG));
 }
 

@@ -113,5 +113,7 @@ int main(void) {
         program_test(a_private_plugin_takes_five_commands_and_the_examples_build),
         program_test(the_examples_pass),
     };
+    /* A replay command repeats these, and the pages show none. */
+    if (unsetenv("CC") || unsetenv("CXX")) return 1;
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

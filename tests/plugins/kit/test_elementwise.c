@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "plugins/support/trial.h"
 
-static truth softsign(double x, double u) {
+static truth squash(double x, double u) {
     MPFR_DECL_INIT(y, 128);
     mpfr_set_d(y, fabs(x), MPFR_RNDN);
     mpfr_add_ui(y, y, 1, MPFR_RNDN);
@@ -13,14 +13,14 @@ static truth softsign(double x, double u) {
     return (truth){mpfr_get_ld(y, MPFR_RNDN), 4 * u * fabs(mpfr_get_d(y, MPFR_RNDN))};
 }
 
-static void open_softsign(trial *t, const char *path, opvet_dtype dtype, opvet_shape shape) {
+static void open_squash(trial *t, const char *path, opvet_dtype dtype, opvet_shape shape) {
     size_t size = elements_in(shape);
     double *x = random_values(size, -9, 9);
     truth *expected = test_calloc(size + 1, sizeof *expected);
-    trial_open(t, path, "softsign", dtype);
+    trial_open(t, path, "squash", dtype);
     trial_input(t, shape, x);
     trial_output(t, dtype, shape);
-    for (size_t i = 0; i < size; i++) expected[i] = softsign(x[i], t->problem.compute.roundoff);
+    for (size_t i = 0; i < size; i++) expected[i] = squash(x[i], t->problem.compute.roundoff);
     trial_check(t, expected);
     test_free(expected);
     free(x);
@@ -31,16 +31,16 @@ static void check_shapes(const char *path) {
                                   SHAPE(15), SHAPE(16), SHAPE(3, 683)};
     for (size_t i = 0; i < LENGTH(shapes) * LENGTH(FLOATS); i++) {
         trial t;
-        open_softsign(&t, path, FLOATS[i % LENGTH(FLOATS)], shapes[i / LENGTH(FLOATS)]);
+        open_squash(&t, path, FLOATS[i % LENGTH(FLOATS)], shapes[i / LENGTH(FLOATS)]);
         trial_close(&t);
     }
 }
 
-TEST(the_example_is_right_as_c) { check_shapes(TEST_PLUGIN("softsign_c")); }
+TEST(the_example_is_right_as_c) { check_shapes(TEST_PLUGIN("squash_c")); }
 
 TEST(the_example_is_right_as_cpp) {
 #ifdef HAS_CPP_EXAMPLE
-    check_shapes(TEST_PLUGIN("softsign_cpp"));
+    check_shapes(TEST_PLUGIN("squash_cpp"));
 #else
     skip();
 #endif
@@ -52,7 +52,7 @@ enum { ROWS = 331, COLUMNS = 307, SIZE = ROWS * COLUMNS };
 TEST(layouts_give_the_dense_result) {
     static float dense[SIZE], moved[SIZE];
     trial t;
-    open_softsign(&t, TEST_PLUGIN("softsign_c"), OPVET_FLOAT32, (opvet_shape)SHAPE(ROWS, COLUMNS));
+    open_squash(&t, TEST_PLUGIN("squash_c"), OPVET_FLOAT32, (opvet_shape)SHAPE(ROWS, COLUMNS));
     opvet_launch *launch = t.builds[t.build_count - 1]->launch;
     const float *x = t.tensors[0].data;
     memcpy(dense, t.tensors[1].data, sizeof dense);
@@ -78,8 +78,7 @@ TEST(the_manual_shows_the_example) {
     text manual = {0}, example = {0};
     cause why;
     assert_true(file_read(SOURCE_DIR "/docs/plugins.md", 1 << 20, &manual, &why));
-    assert_true(
-        file_read(SOURCE_DIR "/tests/plugins/examples/softsign.c", 1 << 20, &example, &why));
+    assert_true(file_read(SOURCE_DIR "/tests/plugins/examples/squash.c", 1 << 20, &example, &why));
     assert_contains(manual.data, example.data);
     text_free(&manual);
     text_free(&example);

@@ -1,4 +1,4 @@
-/* softsign: y = x / (1 + |x|). */
+/* squash: y = x / (1 + |x|). */
 #include <opvet/kit.h>
 
 /* One add and one divide round, so 4 unit roundoffs cover any sound evaluation. */
@@ -14,8 +14,8 @@ static opvet_f32v kernel_f32(opvet_f32v x) { return x / (1 + opvet_abs(x)); }
 
 static opvet_f64v kernel_f64(opvet_f64v x) { return x / (1 + opvet_abs(x)); }
 
-OPVET_UNARY_OP(softsign, reference, kernel_f32, kernel_f64, .summary = "x / (1 + |x|)",
+OPVET_UNARY_OP(squash, reference, kernel_f32, kernel_f64, .summary = "x / (1 + |x|)",
                .bound = "4 u |y|", .dtypes = {OPVET_FLOATS}, .inputs = {{.name = "x"}},
                .outputs = {{.name = "y"}});
 
-OPVET_OPERATORS(&softsign);
+OPVET_OPERATORS(&squash);

@@ -1,2 +1,0 @@
-/* The same text is a C++ plugin. */
-#include "softsign.c" // NOLINT(bugprone-suspicious-include)

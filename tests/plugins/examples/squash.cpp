@@ -1,0 +1,2 @@
+/* The same text is a C++ plugin. */
+#include "squash.c" // NOLINT(bugprone-suspicious-include)
