@@ -110,6 +110,10 @@ bool pages_reserve(pages *memory, size_t bytes, cause *why) {
     return true;
 }
 
+void pages_disown(const pages *memory) {
+    if (memory->data) madvise(memory->data, memory->bytes, MADV_FREE);
+}
+
 void pages_free(pages *memory) {
     if (memory->data) munmap(memory->data, memory->bytes);
     *memory = (pages){0};

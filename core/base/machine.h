@@ -22,4 +22,7 @@ typedef struct pages {
 
 /* Makes it at least this large. What it held is lost if it grows. */
 bool pages_reserve(pages *memory, size_t bytes, cause *why);
+
+/* Gives up the contents. The pages stay for the next write, unless the system needs them. */
+void pages_disown(const pages *memory);
 void pages_free(pages *memory);

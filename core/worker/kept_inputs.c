@@ -33,6 +33,10 @@ bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from,
     for (int32_t i = 0; i < from->problem->input_count; i++)
         bytes += bytes_of(&from->problem->inputs[i]);
     turn_to(self, shaped);
+    if (5 * bytes > KEPT_INPUTS_BYTES) {
+        pages_free(&self->memory); /* or it would add to a large case's peak */
+        return supply_fill(from, skipped, threads, why);
+    }
     for (size_t i = 0; i < self->count; i++) {
         if (self->sets[i].seed != from->seed || self->sets[i].origin != from->origin ||
             strcmp(self->sets[i].pattern, from->pattern) != 0)
@@ -45,8 +49,7 @@ bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from,
     if (!supply_fill(from, skipped, threads, why)) return false;
     size_t next = self->count;
     cause ignored;
-    if (skipped || next == KEPT_INPUTS_SETS || 5 * bytes > KEPT_INPUTS_BYTES ||
-        (next + 1) * bytes > KEPT_INPUTS_BYTES ||
+    if (skipped || next == KEPT_INPUTS_SETS || (next + 1) * bytes > KEPT_INPUTS_BYTES ||
         !pages_reserve(&self->memory, KEPT_INPUTS_BYTES, &ignored))
         return true;
     copy_set(from->problem, 0, (char *)self->memory.data + next * bytes, true);
@@ -54,6 +57,11 @@ bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from,
     **set = (kept_set){.seed = from->seed, .origin = from->origin};
     case_set_label((*set)->pattern, from->pattern);
     return true;
+}
+
+void kept_inputs_forget(kept_inputs *self) {
+    pages_disown(&self->memory);
+    self->count = 0;
 }
 
 void kept_inputs_free(kept_inputs *self) {

@@ -39,6 +39,9 @@ typedef struct kept_inputs {
  * the next call, or NULL if none does. */
 bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, uint32_t skipped,
                       pool *threads, kept_set **set, cause *why);
+
+/* Readies it for another test or dtype. The memory stays, as clearing fresh pages is slow. */
+void kept_inputs_forget(kept_inputs *self);
 void kept_inputs_free(kept_inputs *self);
 
 /* Gives the verdict on outputs of this hash, if they have passed on the set's inputs. */

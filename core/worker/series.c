@@ -34,8 +34,8 @@ bool series_bind(series *self, const registry *plugins, const opvet_host *servic
 
 bool series_open(series *self, host *services, stage *on, size_t jobs, cause *why) {
     self->kernel = (launcher){&self->memory, services, on, &self->bound};
-    self->at =
-        (bench){&self->bound, on, &self->kernel, arena_new(&self->memory, jobs, sizeof(verdict))};
+    self->at = (bench){&self->bound, on, &self->kernel,
+                       arena_new(&self->memory, jobs, sizeof(verdict)), .inputs = self->at.inputs};
     /* What a user's kernel takes from malloc is junk, and not the zeros of fresh pages. */
     if (self->asked.call && self->asked.level > LEVEL_SMOKE) mallopt(M_PERTURB, 0x84);
     return stage_open(on, &self->bound, why);
@@ -135,9 +135,11 @@ void series_free(series *self) {
     text_free(&self->at.worst);
     text_free(&self->at.map);
     text_free(&self->at.curve);
-    kept_inputs_free(&self->at.inputs);
+    kept_inputs inputs = self->at.inputs;
+    kept_inputs_forget(&inputs);
     text_free(&self->encoded);
     text_free(&self->record);
     arena_free(&self->memory);
     memset(self, 0, sizeof *self);
+    self->at.inputs = inputs;
 }

@@ -37,4 +37,5 @@ bool series_run(series *self, chunk *range);
 /* A case that the test does not take is a skip. `dump` is a folder for its tensors, or NULL. */
 void series_run_one(series *self, const char *encoded, const char *dump);
 
+/* All but the memory of its kept inputs, which serves the next test. */
 void series_free(series *self);

@@ -55,8 +55,10 @@ static bool fill_inputs(trial *self, const supply *from) {
     const test_case *item = &self->next->item;
     uint32_t skipped = item->layout.kind == LAYOUT_ALIASED ? 1U << item->layout.which : 0;
     self->kept = NULL;
-    if (plan_is_brief(at->bound, self->next))
+    if (plan_is_brief(at->bound, self->next)) {
+        kept_inputs_free(&at->inputs);
         return supply_fill(from, skipped, at->on->threads, self->why);
+    }
     return kept_inputs_fill(&at->inputs, &item->form, from, skipped, at->on->threads, &self->kept,
                             self->why);
 }

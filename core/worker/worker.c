@@ -289,6 +289,7 @@ int worker_main(void) {
     }
     text_free(&request);
     stopwatch_free(&self->open.clock);
+    kept_inputs_free(&self->open.at.inputs);
     stage_close(&self->on);
     fflush(stdout);
     return 0;

@@ -124,8 +124,12 @@ static void pow_integers(map_block *in) {
 static uint64_t raised(int64_t a, int64_t b) {
     if (b < 0 && (a > 1 || a < -1)) return 0;
     uint64_t power = 1, square = (uint64_t)a;
-    for (uint64_t left = (uint64_t)b; left; left /= 2, square *= square)
-        power *= left & 1 ? square : 1;
+    /* Four bits at a time, so that small exponents take no branch that could be mispredicted. */
+    uint64_t left = (uint64_t)b;
+    do {
+        for (int bit = 0; bit < 4; bit++, left /= 2, square *= square)
+            power *= 1 + ((square - 1) & -(left & 1));
+    } while (left);
     return power;
 }
 

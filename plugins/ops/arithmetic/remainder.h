@@ -66,15 +66,13 @@ MAP_FORMULA(remainder_of_sizes, (a, b), {
     MAP_VECTOR high = (__typeof__(a))((bits)b & -(1 << CUT));
     MAP_VECTOR quotient = MAP_CALL(vector_floor, a / b);
     MAP_VECTOR rest = (a - quotient * high) - quotient * (b - high);
-    bits is_defined = (a < MAP_LIKE(a, INFINITY)) & (b > 0);
-    bits is_quick = (quotient < MAP_LIKE(a, 1 << (CUT - 2))) & (rest > MAP_LIKE(a, -INFINITY));
-    bits is_slow = is_defined & (a >= b) & ~is_quick;
+    opvet_u32v is_defined = MAP_BOTH(a<MAP_LIKE(a, INFINITY), b> 0);
+    opvet_u32v is_quick =
+        MAP_BOTH(quotient<MAP_LIKE(a, 1 << (CUT - 2)), rest> MAP_LIKE(a, -INFINITY));
+    bits is_slow = (bits)MAP_BOTH(is_defined & ~is_quick, a >= b);
     rest = opvet_select(a < b, a, opvet_select(rest < 0, rest + b, rest));
-    rest = opvet_select(is_defined, rest, MAP_LIKE(a, NAN));
-    uint64_t words[sizeof a / sizeof(uint64_t)], any = 0;
-    memcpy(words, &is_slow, sizeof words);
-    MAP_EACH_LANE(i, words) any |= words[i];
-    if (!any) return rest;
+    rest = opvet_select((bits)is_defined, rest, MAP_LIKE(a, NAN));
+    if (map_all(~(opvet_u32v)is_slow)) return rest;
     MAP_EACH_LANE(i, a) {
         if (is_slow[i]) rest[i] = MAP_LIKE(a, long_remainder(a[i], b[i]))[0];
     }
@@ -85,7 +83,7 @@ MAP_FLOATS(mod, 2, (a, b, truncates), {
     MAP_VECTOR rest = MAP_CALL(remainder_of_sizes, opvet_abs(a), opvet_abs(b));
     rest = MAP_CALL(vector_copysign, rest, a);
     if (truncates[0] != 0) return rest;
-    return opvet_select(((rest < 0) & (b > 0)) | ((rest > 0) & (b < 0)), rest + b, rest);
+    return opvet_select(rest * MAP_CALL(vector_copysign, MAP_LIKE(b, 1), b) < 0, rest + b, rest);
 })
 
 #define SIGNED_REST(a, b) ((b) == 0 || (b) == -1 ? 0 : (a) % (b))

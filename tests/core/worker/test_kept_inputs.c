@@ -48,6 +48,9 @@ TEST(only_the_same_form_pattern_and_seed_are_copied) {
     assert_false(is_drawn(&kept, COUNT, "usual", 1));
     assert_false(is_drawn(&kept, COUNT, "dense", 1));
     assert_true(is_drawn(&kept, COUNT - 1, "usual", 1));
+    kept_inputs_forget(&kept);
+    assert_true(is_drawn(&kept, COUNT - 1, "usual", 1));
+    assert_false(is_drawn(&kept, COUNT - 1, "usual", 1));
     kept_inputs_free(&kept);
 }
 
