@@ -154,7 +154,7 @@ static uint64_t wrap(double value) {
 static void draw_normal_integers(const recipe *how, window range, void *elements) {
     _Alignas(VECTOR_BYTES) int64_t integers[CHUNK];
     if (fabs(how->center) + 7 * fabs(how->scale) < 0x1p20) {
-        _Alignas(VECTOR_BYTES) float values[CHUNK];
+        _Alignas(VECTOR_BYTES) float values[CHUNK] = {0};
         recipe in_floats = *how;
         in_floats.dtype = OPVET_FLOAT32;
         draw_floats(&in_floats, range, values);

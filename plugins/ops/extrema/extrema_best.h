@@ -181,8 +181,51 @@ static inline opvet_tally integers_join(opvet_tally a, opvet_tally b) {
 
 OPVET_FOLD(floats, 2, opvet_f64(-INFINITY), {0})
 OPVET_FOLD(integers, 1, opvet_bits_of(INT64_MIN))
-OPVET_ARITHMETIC(max_floats, floats, lift_turned, &(int64_t){0});
-OPVET_ARITHMETIC(min_floats, floats, lift_turned, &(int64_t){INT64_MIN});
+
+/* Whole vectors of float32 are widened only once their rows have been joined. */
+static inline void add_floats(const opvet_problem *problem, const opvet_patch *patch,
+                              opvet_totals *totals, int64_t turn) {
+    enum { BATCH = 64 };
+    if (problem->inputs->dtype != OPVET_FLOAT32 || patch->columns % OPVET_F32_LANES) {
+        opvet_fold_add(problem, patch, totals, floats_fields, floats_join, lift_turned, &turn);
+        return;
+    }
+    size_t stride = patch->stride, batch = stride > BATCH ? 8 : BATCH;
+    for (size_t row = 0; row < patch->rows; row += batch) {
+        const float *x = opvet_element(problem->inputs, patch->first + row * stride);
+        size_t rows = opvet_lesser(batch, patch->rows - row);
+        for (size_t column = 0; column < patch->columns; column += OPVET_F32_LANES) {
+            opvet_f32v best = opvet_f32(-INFINITY);
+            opvet_i32v is_number = ~(opvet_i32v){0};
+            for (size_t i = 0; i < rows; i++) {
+                opvet_f32v next = opvet_load_f32(OPVET_FLOAT32, x + i * stride + column);
+                best = opvet_max(turn ? -next : next, best);
+                is_number &= next <= INFINITY;
+            }
+            best = opvet_select(is_number, best, opvet_f32(NAN));
+            for (int half = 0; half < 2; half++) {
+                size_t at = patch->total + column + (size_t)half * OPVET_F64_LANES;
+                opvet_tally tally = opvet_load_tally(totals, at, 1, OPVET_F64_LANES, floats_fields);
+                tally = floats_join(tally, lift_turned(opvet_widen_f32(best, half), (opvet_i64v){0},
+                                                       &(int64_t){0}));
+                opvet_store_tally(totals, at, 1, OPVET_F64_LANES, floats_fields, tally);
+            }
+        }
+    }
+}
+
+OPVET_FLATTEN static void add_max(const opvet_problem *problem, const opvet_patch *patch,
+                                  opvet_totals *totals) {
+    add_floats(problem, patch, totals, 0);
+}
+
+OPVET_FLATTEN static void add_min(const opvet_problem *problem, const opvet_patch *patch,
+                                  opvet_totals *totals) {
+    add_floats(problem, patch, totals, INT64_MIN);
+}
+
+static const opvet_arithmetic max_floats = {floats_clear, add_max, floats_merge};
+static const opvet_arithmetic min_floats = {floats_clear, add_min, floats_merge};
 OPVET_ARITHMETIC(max_integers, integers, lift_turned, &(int64_t){0});
 OPVET_ARITHMETIC(min_integers, integers, lift_turned, &(int64_t){-1});
 

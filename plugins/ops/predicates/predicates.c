@@ -130,7 +130,19 @@ static void shift_reference(map_block *in) {
 MAP_BITS(left_loops, LEFT)
 MAP_LOOPS(right_loops, MAP_INTEGER_TYPES, RIGHT)
 
+/* No instruction shifts each byte by its own distance, so bytes move by 1, by 2 and by 4. */
+static inline uint8_t byte_left(uint8_t a, uint8_t b) {
+    a = b & 1 ? (uint8_t)(a << 1) : a;
+    a = b & 2 ? (uint8_t)(a << 2) : a;
+    a = b & 4 ? (uint8_t)(a << 4) : a;
+    return b < 8 ? a : 0;
+}
+
 static void shift_loops(const opvet_span *span) {
+    if (!span->problem->attributes[0].integer && opvet_dtype_size(span->problem->dtype) == 1) {
+        MAP_LOOP(span, uint8_t, uint8_t, byte_left)
+        return;
+    }
     (span->problem->attributes[0].integer ? right_loops : left_loops)(span);
 }
 
