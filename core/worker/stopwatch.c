@@ -11,16 +11,12 @@ enum {
     MOST_BATCHES = 32,      /* in a sample */
     MOST_SAMPLES = 4096,    /* in a turn */
     PROBES = 12,
-    LEAST_ROUNDS = 3,
     ACQUITTALS = 2, /* one probe may have been interrupted by the system */
 };
 
 /* A launch under SHORT_SECONDS goes in a batch, and one over LONG_SECONDS gains nothing from a
  * warm-up. A sample lasts long enough for the clock's steps not to show. */
 static const double SHORT_SECONDS = 1e-6, LONG_SECONDS = 5e-3, SAMPLE_SECONDS = 2e-6;
-
-/* A gain is noise up to this share of a launch's time, and the clock's step. */
-static const double NOISE = 0.05, STEP_SECONDS = 2e-8;
 
 static const char *const TIMED = "on a timed launch, with other inputs than the launch before";
 
@@ -136,26 +132,29 @@ static bool rewrite(turn *self) {
     return true;
 }
 
-static bool keep_least(turn *self, double *least) {
-    if (!launch(self)) return false;
-    *least = fmin(*least, self->of->last);
-    return true;
+static bool launch_into(turn *self, double *seconds) {
+    bool ok = launch(self);
+    *seconds = self->of->last;
+    return ok;
 }
 
 /* A warm-up shows the kernel nearly all of the timed data. That flatters one that keeps its answers
- * piece by piece, and a sound one whose branches get learnt, so it is no fault. New data ends it,
- * but to write that disturbs the caches. This finds which of the two errors is the smaller. */
+ * piece by piece, and a sound one whose branches get learnt, so it is no fault. New data ends that,
+ * but to write it disturbs the caches. This finds which error is the smaller. Two runs of one
+ * kernel must agree on it while the machine's speed drifts, so short rounds vote. */
 static bool gauge_warm_up(turn *self) {
-    course *of = self->of;
-    double unseen = INFINITY, warm = INFINITY, rewritten = INFINITY;
-    of->is_gauged = true;
-    for (int round = 0; round < (of->needs_new_data ? PROBES : LEAST_ROUNDS); round++) {
-        if (!refill(self) || !keep_least(self, &unseen) || !stir(self, false) ||
-            !keep_least(self, &warm) || !rewrite(self) || !keep_least(self, &rewritten))
+    enum { FOR = 2, AGAINST = 3, DECISIVE = 24, MOST_ROUNDS = 64 };
+    int lead = 0;
+    for (int round = 0; round < MOST_ROUNDS && abs(lead) < DECISIVE; round++) {
+        double unseen, warm, rewritten;
+        if (!refill(self) || !launch_into(self, &unseen) || !stir(self, false) ||
+            !launch_into(self, &warm) || !rewrite(self) || !launch_into(self, &rewritten))
             return false;
         double gain = unseen - rewritten, disturbance = fmax(rewritten - warm, 0);
-        of->needs_new_data = gain > disturbance + NOISE * unseen + STEP_SECONDS;
+        lead += gain > disturbance ? FOR : -AGAINST;
     }
+    self->of->is_gauged = true;
+    self->of->needs_new_data = lead > 0;
     return true;
 }
 

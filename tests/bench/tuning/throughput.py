@@ -20,7 +20,7 @@ SPACES = {
         "DEPTH": [64, 256],
         "UNROLL": [1, 2],
     },
-    "opencl": {"ROWS": [1, 2, 3, 4], "COLUMNS": [2, 4, 8], "block_size_x": [2, 4, 8]},
+    "opencl": {"ROWS": range(1, 9), "COLUMNS": [1, 2, 3, 4, 6, 8], "block_size_x": [2, 4, 8]},
 }
 
 
