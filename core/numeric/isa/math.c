@@ -186,7 +186,7 @@ static void apply_quickly(opvet_function function, const routine *chosen, const 
         double value = x[i];
         y[i] = others[found] = value;
         places[found] = (uint16_t)i;
-        found += (value > within.low) & (value < within.high) ? 0 : 1;
+        found += ((value > within.low) & (value < within.high)) ? 0 : 1;
     }
     double ordinary = fmax(within.low, 0) + 0.5;
     for (size_t i = 0; i < found; i++) y[places[i]] = ordinary;
