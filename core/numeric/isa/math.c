@@ -180,7 +180,7 @@ static void apply_quickly(opvet_function function, const routine *chosen, const 
         return;
     }
     double others[CHUNK];
-    uint16_t places[CHUNK];
+    uint16_t places[CHUNK] = {0};
     size_t found = 0;
     for (size_t i = 0; i < count; i++) {
         double value = x[i];
