@@ -119,6 +119,9 @@ result autopsy(arena *owner, const board *shared, const demise *end) {
         else
             text_add_format(&message, "%s ", actor_of(end->phase));
         explain_end(shared, end, &message);
+        if (end->phase == PHASE_IDLE && !end->status && !end->is_wrapped)
+            text_add_format(&message, ": the code that it ran closed its socket, descriptor %d",
+                            WORKER_SOCKET);
     }
     found.message = arena_copy(owner, text_string(&message));
     text_free(&message);

@@ -14,7 +14,9 @@ static void assert_processes_end(void) {
 TEST(a_kernel_that_ends_its_process_fails_with_the_cause) {
     static const char *const rows[][2] = {{"exits", "exited with status 0"},
                                           {"follows_null", "on a null pointer"},
-                                          {"overflows_stack", "overflowed its stack"}};
+                                          {"overflows_stack", "overflowed its stack"},
+                                          {"blocks_signals_and_overruns", "signal 11"},
+                                          {"is_killed", "signal 9"}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         outcome ran = RUN(UNRULY "--shape 1", rows[i][0]);
         assert_status(ran, 1);
@@ -27,6 +29,10 @@ TEST(a_kernel_that_hangs_is_ended) {
     assert_status(ran, 1);
     last_line(ran, "fault=timeout");
     assert_processes_end();
+    last_line(RUN(UNRULY "--shape 1 --timeout 200ms", "blocks_signals_and_hangs"), "fault=timeout");
+    assert_processes_end();
+    last_line(RUN(UNRULY "--shape 1 --timeout 200ms 2>/dev/null", "floods_for_ever"),
+              "fault=timeout");
 }
 
 /* Continues two of opvet's processes, in turn, when the time limit has long passed. */
@@ -52,6 +58,28 @@ TEST(a_kernel_may_fork_and_its_children_end_with_it) {
     assert_int_equal(count_lines(ran, "type=case"), 3);
     assert_status(RUN(UNRULY "--shape 1 --level smoke", "leaves_a_child"), 0);
     assert_processes_end();
+    assert_status(RUN(UNRULY "--shape 1 --level smoke", "detaches_a_child"), 0);
+    assert_processes_end();
+}
+
+TEST(a_kernel_may_close_or_flood_its_streams) {
+    assert_status(RUN(UNRULY "--shape 1,5", "closes_streams"), 0);
+    last_line(RUN(UNRULY "--shape 1,5", "closes_streams_wrong"), "fault=mismatch");
+    assert_refused(RUN(UNRULY "--shape 1,5", "closes_everything"), "closed its socket");
+    outcome ran = RUN(UNRULY "--shape 1 --level smoke", "floods");
+    assert_status(ran, 0);
+    assert_true(strlen(ran.err) >= 2000000 && strlen(ran.out) < 1000);
+}
+
+TEST(a_wrong_kernel_that_writes_over_its_worker_does_not_pass) {
+    static const char *const kernels[] = {"scribbles_on_stack", "scribbles_on_heap"};
+    static const int distances[] = {16, 300, 2000, 20000};
+    for (size_t i = 0; i < COUNT_OF(kernels) * COUNT_OF(distances); i++) {
+        outcome ran = shell("SCRIBBLE_AT=%d opvet run " UNRULY "--shape 1 --level smoke",
+                            distances[i / 2], kernels[i % 2]);
+        assert_true(ran.status == 1 || ran.status == 2);
+        assert_lacks(ran.out, "PASS");
+    }
 }
 
 TEST(a_kernel_has_neither_standard_output_nor_standard_input) {
@@ -108,6 +136,8 @@ int main(void) {
         unruly_test(a_kernel_that_hangs_is_ended),
         unruly_test(the_time_limit_waits_while_opvet_is_stopped),
         unruly_test(a_kernel_may_fork_and_its_children_end_with_it),
+        unruly_test(a_kernel_may_close_or_flood_its_streams),
+        unruly_test(a_wrong_kernel_that_writes_over_its_worker_does_not_pass),
         unruly_test(a_kernel_has_neither_standard_output_nor_standard_input),
         unruly_test(a_signal_leaves_no_worker_and_whole_lines_with_no_last_one),
         unruly_test(output_that_is_lost_is_an_error),

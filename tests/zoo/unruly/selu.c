@@ -1,8 +1,10 @@
 /* selu kernels that do something more than selu, for the tests in tests/e2e. */
 #include <math.h>
 #include <signal.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,6 +37,24 @@ static void suspend(void) {
     raise(SIGSTOP);
 }
 
+static void block_signals(void) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+}
+
+static void detach_a_child(void) {
+    pid_t child = fork();
+    if (!child) setsid(), sleep(30), _exit(0);
+    while (getsid(child) != child) usleep(100);
+    write_pid("pids", child);
+}
+
+/* Zeros, from SCRIBBLE_AT bytes past `start`. */
+static void scribble(void *volatile start) {
+    memset((char *)start + atoi(getenv("SCRIBBLE_AT")), 0, 256);
+}
+
 static int launches;
 
 KERNEL(wrong_from_5, if (n >= 5) y[4] = 7)
@@ -52,6 +72,17 @@ KERNEL(prints, printf("{ not JSON"))
 KERNEL(reads_input, getchar())
 KERNEL(returns_twice, if (fork() > 0) wait(NULL))
 KERNEL(leaves_a_child, pid_t child = fork(); if (!child) pause(); write_pid("pids", child))
+KERNEL(detaches_a_child, detach_a_child())
+KERNEL(closes_streams, close(0); close(1); close(2))
+KERNEL(closes_streams_wrong, close(0); close(1); close(2); y[0] = 7)
+KERNEL(closes_everything, for (int i = 0; i < 1024; i++) close(i))
+KERNEL(floods, printf("%1000000d", 1); fprintf(stderr, "%1000000d", 2))
+KERNEL(floods_for_ever, for (;;) puts("more"))
+KERNEL(blocks_signals_and_hangs, block_signals(); write_pid("pids", getpid()); pause())
+KERNEL(blocks_signals_and_overruns, block_signals(); y[n + 4] = 1)
+KERNEL(is_killed, raise(SIGKILL))
+KERNEL(scribbles_on_stack, y[0] = 7; scribble(__builtin_frame_address(0)))
+KERNEL(scribbles_on_heap, y[0] = 7; scribble(malloc(16)))
 KERNEL(overflows_stack, recurse(&launches))
 KERNEL(follows_null, *(volatile int *)NULL = 1)
 KERNEL(overruns_heap, volatile char *bytes = malloc(n); bytes[n] = 1; free((void *)bytes))
