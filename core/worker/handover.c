@@ -50,22 +50,33 @@ static bool copy_file(const char *from, const char *to, cause *why) {
     return ok;
 }
 
+/* The file that holds the kernel, or NULL. */
+static const char *find_kernel(const handover *self) {
+    const kernel_entry *entry = self->next->kernel->entry;
+    const char *library = self->bound->test->library;
+    if (self->kernel->current.product) return self->kernel->current.product;
+    if (entry) return entry->from->path;
+    return library && strchr(library, '/') ? library : NULL;
+}
+
 /* Thousands of cases may share a build, so all but the first get a link to its copy. */
 static bool write_kernel(handover *self, json_t *about) {
     launcher *kernel = self->kernel;
-    const kernel_entry *entry = self->next->kernel->entry;
-    const char *library = self->bound->test->library, *from = kernel->current.product;
-    if (!from && entry) from = entry->from->path;
-    if (!from && library && strchr(library, '/')) from = library;
-    if (!from) return true;
-    const char *name = "kernel.so";
+    const stage *on = kernel->on;
+    const char *from = find_kernel(self);
+    if (!from && (!on->device->save || self->bound->test->is_host_launcher)) return true;
+    const char *name = from ? "kernel.so" : "kernel.bin";
     const char *to = path_resolve(&self->scratch, self->folder, name);
     json_object_set_new(about, "kernel", json_string(name));
     unlink(to);
-    if (kernel->copied == from && link(kernel->copy, to) == 0) return true;
-    kernel->copied = from;
+    const char *identity = from ? from : kernel->current.key;
+    if (kernel->copied == identity && link(kernel->copy, to) == 0) return true;
+    kernel->copied = identity;
     kernel->copy = arena_copy(kernel->owner, to);
-    return copy_file(from, to, self->why);
+    if (from) return copy_file(from, to, self->why);
+    watch_enter(on->shared, PHASE_BUILDING, BUILD_SECONDS);
+    return hook_check(self->bound->host, on->device->save(on->handle, kernel->current.state, to),
+                      self->why);
 }
 
 static void set_words(json_t *about, const char *key, const strings *words) {

@@ -9,8 +9,6 @@
 #include "worker/openmp.h"
 #include "worker/watch.h"
 
-static const double BUILD_SECONDS = 900;
-
 static bool list_macros(const subject *bound, const planned *next, arena *owner, strings *defines,
                         text *key, cause *why) {
     expr_values values = {next->tensors.placed, next->tensors.problem.attributes};
@@ -167,6 +165,7 @@ static bool launch_call(launcher *self, const planned *const *batch, opvet_obser
     for (size_t i = 0; i == 0 || i < seen->repeats; i++) {
         if (!bind_call(self->bound, batch[i], &made[i], why)) return false;
         made[i].call.is_reordered = self->reorders;
+        made[i].call.overread = self->bound->test->overread;
         calls[i] = &made[i].call;
     }
     if (geometry_is_empty(calls[0])) return true;

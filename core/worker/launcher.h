@@ -6,6 +6,8 @@
 
 enum { MOST_REPEATS = 8 };
 
+enum { BUILD_SECONDS = 900 };
+
 typedef struct built {
     const char *key;                          /* the variant's name, and the values of its macros */
     void *state;                              /* the plugin's, or the device's function */

@@ -258,11 +258,13 @@ static bool relaunch_with_new_data(trial *self, const pattern *base) {
 static void relaunch_reordered(trial *self) {
     bench *at = self->at;
     if (!at->on->facts.reorders || self->next->kernel->entry) return;
+    self->occasion = NULL; /* what the device itself sees needs no other order to explain it */
+    at->kernel->reorders = true;
+    bool goes_on = launch(self, POISON_JUNK);
+    at->kernel->reorders = false;
     self->occasion = "on a later launch, with its threads in another order: it has a race, such as "
                      "a missing barrier";
-    at->kernel->reorders = true;
-    check(self, POISON_JUNK);
-    at->kernel->reorders = false;
+    if (goes_on && hear(self)) accuse_of_values(self);
 }
 
 static void run_launches(trial *self) {

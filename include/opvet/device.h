@@ -83,6 +83,7 @@ typedef struct opvet_call {
     opvet_launch_size grid, block;   /* blocks, and threads in each */
     uint64_t shared;                 /* bytes of dynamic shared memory */
     bool is_reordered; /* run the threads in another order than usual, to show races */
+    uint64_t overread; /* bytes that the kernel may read past a tensor */
 } opvet_call;
 
 /* What the device itself saw a kernel do wrong. The host clears it before each launch. */
@@ -195,6 +196,9 @@ typedef struct opvet_device {
      * caches, and how fast it can multiply and add for tensors of `dtype`. */
     opvet_status (*roofline)(void *device, const opvet_counts *work, opvet_dtype dtype,
                              bool is_cold, opvet_roofline *limits);
+
+    /* Optional, where `build` does not use the host's `compile`. Writes what it built to a file. */
+    opvet_status (*save)(void *device, void *function, const char *path);
 } opvet_device;
 
 #endif

@@ -67,6 +67,25 @@ TEST(a_call_that_cannot_be_right_is_refused_with_its_cause) {
     for (size_t i = 0; i < COUNT_OF(rows); i++) assert_refused(run_user(rows[i][0]), rows[i][1]);
 }
 
+TEST(the_monitor_names_both_sides_of_a_race_unless_it_is_off) {
+    const char *flags = ZOO "mean_square.ini --test '*_local_sum_not_atomic' --shape 2";
+    outcome ran = RUN("%s", flags);
+    assert_status(ran, 1);
+    assert_contains(ran.out, "a race on total: mean_square.cl:");
+    assert_contains(ran.out, "reads what mean_square.cl:");
+    scratch_write("off.ini", "[device opencl]\noption.monitor = off\n");
+    assert_status(RUN("--config off.ini %s", flags), 0);
+}
+
+TEST(a_dump_has_the_binary_of_each_build) {
+    assert_status(RUN(ZOO "others.ini --test '*_built_for_its_shape' --level smoke --build-only "
+                          "--dump out"),
+                  0);
+    assert_string_equal(shell("grep -l '\"kernel.bin\"' out/*/case.json | wc -l").out, "2\n");
+    assert_string_equal(shell("grep -l acos_grad_fixed out/*/kernel.bin | wc -l").out, "2\n");
+    assert_status(shell("cmp out/*/kernel.bin"), 1);
+}
+
 TEST(a_kernel_is_timed) {
     outcome ran = shell("opvet bench selu --device opencl --dtype float32 --shape 4096 "
                         "--level smoke --json results.jsonl");
@@ -80,6 +99,8 @@ int main(void) {
         program_test(without_a_driver_nothing_passes),
         program_test(copied_memory_and_parallel_blocks_give_the_same_verdicts),
         program_test(a_call_that_cannot_be_right_is_refused_with_its_cause),
+        program_test(the_monitor_names_both_sides_of_a_race_unless_it_is_off),
+        program_test(a_dump_has_the_binary_of_each_build),
         program_test(a_kernel_is_timed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

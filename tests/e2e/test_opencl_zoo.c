@@ -1,7 +1,7 @@
 /* The zoo of OpenCL kernels. */
 #include "support/zoo.h"
 
-enum { RIGHT_KERNELS = 14 };
+enum { RIGHT_KERNELS = 18 };
 
 static const zoo_fault WRONG[] = {
     {"mean_square_short_scratch", "out_of_bounds"},
@@ -9,11 +9,16 @@ static const zoo_fault WRONG[] = {
     {"mean_square_local_total_unzeroed", "mismatch"},
     {"mean_square_local_total_zeroed_late", "mismatch"},
     {"mean_square_idle_slots_unzeroed", "mismatch"},
-    {"mean_square_no_barrier_after_zeroing", "mismatch"},
-    {"mean_square_no_barrier_before_tree", "mismatch"},
+    {"mean_square_no_barrier_after_zeroing", "nondeterministic"},
+    {"mean_square_no_barrier_before_tree", "nondeterministic"},
     {"mean_square_no_barrier_in_tree", "mismatch"},
-    {"mean_square_no_barrier_before_last", "mismatch"},
-    {"mean_square_first_group_zeroes", "mismatch"},
+    {"mean_square_no_barrier_before_last", "nondeterministic"},
+    {"mean_square_first_group_zeroes", "nondeterministic"},
+    {"mean_square_no_barrier_after_tile", "nondeterministic"},
+    {"mean_square_local_sum_not_atomic", "nondeterministic"},
+    {"mean_square_groups_sum_not_atomic", "nondeterministic"},
+    {"mean_square_short_local_array", "out_of_bounds"},
+    {"mean_square_local_size_in_elements", "out_of_bounds"},
     {"equal_stores_mask", "mismatch"},
     {"mov_rounds_down", "unwritten"},
     {"selu_surplus_work_items", "out_of_bounds"},
@@ -23,6 +28,8 @@ static const zoo_fault WRONG[] = {
     {"selu_guard_off_by_one", "out_of_bounds"},
     {"selu_loads_before_guard", "out_of_bounds"},
     {"selu_vectors_without_tail", "unwritten"},
+    {"selu_whole_last_vector", "out_of_bounds"},
+    {"selu_surplus_rewrites", "out_of_bounds"},
     {"selu_scratch_in_input", "input_modified"},
     {"selu_min_max_split", "mismatch"},
     {"selu_narrow_index", "unwritten"},

@@ -1,6 +1,7 @@
 /* A kernel's arguments. OpenCL itself checks only their sizes, so a float given for an int, or a
  * size for a pointer, would be taken for junk and blamed on the kernel. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "opencl.h"
@@ -122,4 +123,27 @@ opvet_status arguments_set(opencl_device *self, const function *called, cl_kerne
                 : "");
     }
     return OPVET_OK;
+}
+
+static extent *name_extents(const opencl_device *self, const function *called, size_t count) {
+    extent *made = calloc(MOST_EXTENTS, sizeof *made);
+    for (cl_uint i = 0; made && i < count; i++) {
+        parameter each;
+        read_parameter(&self->cl, called->editions[EDITION_USUAL].kernel, i, &each);
+        snprintf(made[i].name, sizeof made[i].name, "%.47s", each.name);
+    }
+    return made;
+}
+
+bool arguments_measure(opencl_device *self, function *called, const opvet_call *call) {
+    if (call->argument_count > MOST_EXTENTS) return false;
+    if (!called->extents) called->extents = name_extents(self, called, call->argument_count);
+    for (size_t i = 0; called->extents && i < call->argument_count; i++) {
+        const opvet_argument *given = &call->arguments[i];
+        extent *each = &called->extents[i];
+        each->is_local = given->kind == OPVET_ARGUMENT_LOCAL;
+        each->bytes = given->tensor ? memory_span(given->tensor) : given->bits;
+        each->overread = given->tensor ? call->overread : 0;
+    }
+    return called->extents != NULL;
 }

@@ -31,9 +31,7 @@ static void add_defines(word_list *source, const char *const *defines) {
 
 /* The device owns it from the start. Frees the lists. */
 static unit *unit_new(opencl_device *self, const char *name, word_list *source, word_list *flags,
-                      const char *const *symbols) {
-    size_t count = 0;
-    while (symbols[count]) count++;
+                      const char *const *symbols, size_t count) {
     char *text = join(source), *options = join(flags);
     unit *made = calloc(1, sizeof *made + count * sizeof *made->functions);
     bool is_whole = made && text && options;
@@ -61,7 +59,11 @@ void build_free_all(opencl_device *self) {
                     self->cl.ReleaseKernel(each->functions[i].editions[which].kernel);
             if (each->editions[which]) self->cl.ReleaseProgram(each->editions[which]);
         }
-        for (size_t i = 0; i < each->count; i++) free(each->functions[i].symbol);
+        for (size_t i = 0; i < each->count; i++) {
+            free(each->functions[i].symbol);
+            free(each->functions[i].extents);
+        }
+        free(each->sites.items);
         free(each->name);
         free(each->source);
         free(each->flags);
@@ -83,21 +85,43 @@ static opvet_status fail_with_log(const opencl_device *self, const unit *from, c
     return OPVET_FAILED;
 }
 
+static cl_program program_of(const opencl_device *self, const unit *from, edition which,
+                             const lane *on, cl_int *error) {
+    const char *texts[] = {which >= EDITION_REORDERED ? SOURCE_REORDER : "\n",
+                           which == EDITION_MONITORED ? SOURCE_MONITOR : "\n", from->source};
+    return self->cl.CreateProgramWithSource(on->context, 3, texts, NULL, error);
+}
+
+/* PoCL takes IR in place of a binary. Replaces `*program`, if it succeeds. */
+static cl_int instrument_program(const opencl_device *self, unit *from, const lane *on,
+                                 cl_program *program) {
+    char *flags;
+    if (asprintf(&flags, "%s -w -g -cl-opt-disable", from->flags) < 0) return CL_OUT_OF_HOST_MEMORY;
+    cl_int error = self->cl.CompileProgram(*program, 1, &on->id, flags, 0, NULL, NULL, NULL, NULL);
+    free(flags);
+    if (error != CL_SUCCESS) return error;
+    size_t size;
+    unsigned char *bitcode = instrument(*program, from->functions->symbol, &from->sites, &size);
+    cl_program made =
+        bitcode ? self->cl.CreateProgramWithBinary(on->context, 1, &on->id, &size,
+                                                   (const unsigned char **)&bitcode, NULL, NULL)
+                : NULL;
+    free(bitcode);
+    if (!made) return CL_INVALID_BINARY;
+    self->cl.ReleaseProgram(*program);
+    *program = made;
+    return CL_SUCCESS;
+}
+
 static opvet_status compile(opencl_device *self, unit *from, edition which, const lane *on) {
-    const uint64_t *local = from->unrolled_for.sizes;
-    char sizes[160] = "\n";
-    if (which == EDITION_UNROLLED)
-        snprintf(
-            sizes, sizeof sizes,
-            "#define OPVET_LOCAL_X %zu\n#define OPVET_LOCAL_Y %zu\n#define OPVET_LOCAL_Z %zu\n",
-            (size_t)local[0], (size_t)local[1], (size_t)local[2]);
-    const char *texts[] = {sizes, which >= EDITION_REORDERED ? SOURCE_REORDER : "\n", from->source};
     cl_int error;
-    cl_program program = self->cl.CreateProgramWithSource(on->context, 3, texts, NULL, &error);
+    cl_program program = program_of(self, from, which, on, &error);
     if (!program) return driver_check(self->host, error, "make a program");
     handlers kept;
     handlers_save(&kept);
-    error = self->cl.BuildProgram(program, 1, &on->id, from->flags, NULL, NULL);
+    if (which == EDITION_MONITORED) error = instrument_program(self, from, on, &program);
+    if (error == CL_SUCCESS)
+        error = self->cl.BuildProgram(program, 1, &on->id, from->flags, NULL, NULL);
     handlers_restore(&kept);
     if (error == CL_SUCCESS) {
         from->editions[which] = program;
@@ -147,7 +171,9 @@ opvet_status build_code(void *device, const opvet_code *code, void **functions) 
     add_defines(&source, code->defines);
     word_list_add_all(&source, "", code->texts);
     word_list_add(&flags, "-w");
-    unit *made = unit_new(self, code->name, &source, &flags, code->symbols);
+    size_t count = 0;
+    while (code->symbols[count]) count++;
+    unit *made = unit_new(self, code->name, &source, &flags, code->symbols, count);
     if (!made) return OPVET_FAILED;
     bool waits = self->twin.id && !self->build_only;
     for (size_t i = 0; i < made->count; i++) {
@@ -199,9 +225,39 @@ opvet_status build_program(void *device, const opvet_program *program, void **bu
         return OPVET_FAILED;
     if (!on_host) write_unit(program, &source, &flags);
     unit *made = unit_new(self, on_host ? program->symbol : program->sources[0], &source, &flags,
-                          (const char *const[]){program->symbol, NULL});
+                          &program->symbol, 1);
     if (!made) return OPVET_FAILED;
     made->functions->on_host = (void (*)(void))on_host;
     *built = made->functions;
     return on_host ? OPVET_OK : build_edition(self, made->functions, EDITION_USUAL);
+}
+
+/* Of a program for one device. NULL if the driver gives none. */
+static unsigned char *binary_of(const opencl_device *self, cl_program program, size_t *size) {
+    *size = 0;
+    self->cl.GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL);
+    unsigned char *binary = *size ? malloc(*size) : NULL;
+    if (binary && self->cl.GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary,
+                                          NULL) == CL_SUCCESS)
+        return binary;
+    free(binary);
+    return NULL;
+}
+
+opvet_status build_save(void *device, void *built, const char *path) {
+    const opencl_device *self = device;
+    const unit *from = ((const function *)built)->from;
+    size_t size;
+    handlers kept;
+    handlers_save(&kept); /* PoCL compiles the machine code only now */
+    unsigned char *binary = binary_of(self, from->editions[EDITION_USUAL], &size);
+    handlers_restore(&kept);
+    if (!binary)
+        return self->host->fail(self->host, "the driver gives no binary of %s", from->name);
+    FILE *file = fopen(path, "wbe");
+    bool ok = file && fwrite(binary, 1, size, file) == size;
+    ok = file && fclose(file) == 0 && ok;
+    if (!ok) self->host->fail(self->host, "can't write %s: %s", path, strerror(errno));
+    free(binary);
+    return ok ? OPVET_OK : OPVET_FAILED;
 }

@@ -57,6 +57,14 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+bool driver_is_pocl(const driver *cl, cl_device_id id) {
+    cl_platform_id platform = NULL;
+    char name[100] = "";
+    cl->GetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    if (platform) cl->GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+    return starts_with(name, "Portable Computing Language");
+}
+
 static void add_platform(const driver *cl, cl_platform_id platform, roster *found) {
     cl_device_id ids[MOST_DEVICES], twin = NULL;
     cl_uint count = 0;
@@ -65,8 +73,8 @@ static void add_platform(const driver *cl, cl_platform_id platform, roster *foun
     if (cl->GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count) != CL_SUCCESS)
         return;
     const char *asked = getenv("POCL_DEVICES");
-    bool has_twin = starts_with(platform_name, "Portable Computing Language") && count == 2 &&
-                    asked && strcmp(asked, POCL_WITH_TWIN) == 0;
+    bool has_twin =
+        count == 2 && driver_is_pocl(cl, ids[0]) && asked && strcmp(asked, POCL_WITH_TWIN) == 0;
     int32_t first = found->count;
     for (cl_uint i = 0; i < count && found->count < MOST_DEVICES; i++) {
         name[0] = '\0';

@@ -8,20 +8,21 @@
 
 // clang-format off
 #define DRIVER_FUNCTIONS(EACH) \
-    EACH(BuildProgram) EACH(CreateBuffer) EACH(CreateCommandQueue) EACH(CreateContext) \
-    EACH(CreateKernel) EACH(CreateProgramWithSource) EACH(CreateSubBuffer) \
+    EACH(BuildProgram) EACH(CompileProgram) EACH(CreateBuffer) EACH(CreateCommandQueue) \
+    EACH(CreateContext) EACH(CreateKernel) EACH(CreateProgramWithBinary) \
+    EACH(CreateProgramWithSource) EACH(CreateSubBuffer) EACH(CreateSubDevices) \
     EACH(EnqueueFillBuffer) EACH(EnqueueMarkerWithWaitList) EACH(EnqueueNDRangeKernel) \
     EACH(EnqueueReadBuffer) EACH(EnqueueWriteBuffer) EACH(Finish) EACH(Flush) EACH(GetDeviceIDs) \
     EACH(GetDeviceInfo) EACH(GetEventInfo) EACH(GetEventProfilingInfo) EACH(GetKernelArgInfo) \
     EACH(GetKernelInfo) EACH(GetKernelWorkGroupInfo) EACH(GetPlatformIDs) EACH(GetPlatformInfo) \
-    EACH(GetProgramBuildInfo) EACH(GetProgramInfo) EACH(ReleaseCommandQueue) \
-    EACH(ReleaseContext) EACH(ReleaseEvent) EACH(ReleaseKernel) EACH(ReleaseMemObject) \
+    EACH(GetProgramBuildInfo) EACH(GetProgramInfo) EACH(ReleaseCommandQueue) EACH(ReleaseContext) \
+    EACH(ReleaseDevice) EACH(ReleaseEvent) EACH(ReleaseKernel) EACH(ReleaseMemObject) \
     EACH(ReleaseProgram) EACH(SetKernelArg)
 // clang-format on
 
 /* clFinish is `Finish`. */
 typedef struct driver {
-#define DECLARE(name) __typeof__(cl##name) *name;
+#define DECLARE(name) __typeof__(cl##name) *(name);
     DRIVER_FUNCTIONS(DECLARE)
 #undef DECLARE
 } driver;
@@ -43,6 +44,8 @@ typedef struct roster {
 /* Fails if there is no device. `cores` limits the threads of a driver for the CPU, unless it is 0.
  */
 opvet_status driver_open(const opvet_host *host, size_t cores, driver *cl, roster *found);
+
+bool driver_is_pocl(const driver *cl, cl_device_id id);
 
 /* "CL_INVALID_VALUE", or "an unknown error". */
 const char *driver_error_name(cl_int error);

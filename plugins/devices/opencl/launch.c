@@ -1,4 +1,5 @@
 /* Enqueues kernels, waits for them, and times them by their events. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -14,6 +15,7 @@ enum {
 };
 
 static const double COMPILE_SECONDS = 120;
+static const double SHORT_SECONDS = 0.02, MONITORED_CORE_SECONDS = 0.25, MONITORED_ALLOWANCE = 60;
 
 typedef struct range {
     cl_uint rank;
@@ -77,9 +79,12 @@ static opvet_status submit(opencl_device *self, function *called, edition which,
     range sizes = range_of(call);
     if (arguments_set(self, called, code->kernel, call) != OPVET_OK) return OPVET_FAILED;
     if (!code->has_run) self->host->restart_clock(COMPILE_SECONDS);
+    /* See source/monitor.cl. */
+    const size_t offset[OPVET_MAX_LAUNCH_RANK] = {
+        which == EDITION_MONITORED ? (uintptr_t)self->monitor : 0};
     cl_event event;
     cl_int error = self->cl.EnqueueNDRangeKernel(
-        self->current.on->queue, code->kernel, sizes.rank, NULL, sizes.global,
+        self->current.on->queue, code->kernel, sizes.rank, offset, sizes.global,
         sizes.has_local ? sizes.local : NULL, 0, NULL, &event);
     if (error != CL_SUCCESS) return fail_to_enqueue(self, called, code->kernel, error);
     if (!code->has_run) {
@@ -245,26 +250,46 @@ static opvet_status call_host(opencl_device *self, const function *called, const
     return mark(self);
 }
 
-/* Only the first work-group size gets an unrolled edition, or each shape might need a build. */
-static edition edition_for(const function *called, const opvet_call *call) {
-    opvet_launch_size *unrolled = &called->from->unrolled_for;
-    if (!call->is_reordered) return EDITION_USUAL;
-    if (!call->local.rank || !local_bytes(called, EDITION_USUAL, call)) return EDITION_REORDERED;
-    if (!unrolled->rank) *unrolled = call->local;
-    bool fits = memcmp(unrolled->sizes, call->local.sizes, sizeof unrolled->sizes) == 0;
-    return fits ? EDITION_UNROLLED : EDITION_REORDERED;
+/* On one thread and with a call at each access, a long launch would take minutes. One time alone
+ * may be long by chance. */
+static bool is_worth_monitoring(const opencl_device *self, const function *called) {
+    double seconds = fmin(called->seconds[0], called->seconds[1]);
+    return seconds <= fmax(SHORT_SECONDS, MONITORED_CORE_SECONDS / self->facts.units);
 }
 
-static opvet_status call_kernel(opencl_device *self, function *called, const opvet_call *call) {
+/* The most searching edition that the call asks for and that builds. */
+static opvet_status choose_edition(opencl_device *self, function *called, const opvet_call *call,
+                                   edition *which) {
+    const bool *is_refused = called->from->is_refused;
+    *which = call->is_reordered ? EDITION_REORDERED : EDITION_USUAL;
+    if (call->is_reordered && self->monitor && is_worth_monitoring(self, called) &&
+        arguments_measure(self, called, call))
+        *which = EDITION_MONITORED;
+    for (; *which >= EDITION_REORDERED; --*which) {
+        if (!is_refused[*which] && build_late(self, called, *which) == OPVET_OK) return OPVET_OK;
+        if (!is_refused[*which]) return OPVET_FAILED;
+    }
+    *which = EDITION_USUAL;
+    return OPVET_OK;
+}
+
+static opvet_status call_kernel(opencl_device *self, function *called, const opvet_call *call,
+                                opvet_observation *seen) {
     if (!called->is_checked && arguments_check(self, called, call) != OPVET_OK) return OPVET_FAILED;
     called->is_checked = true;
-    const bool *is_refused = called->from->is_refused;
-    for (edition which = edition_for(called, call); which >= EDITION_REORDERED; which--) {
-        if (is_refused[which]) continue;
-        if (build_late(self, called, which) == OPVET_OK) return enqueue(self, called, which, call);
-        if (!is_refused[which]) return OPVET_FAILED;
+    edition which;
+    if (choose_edition(self, called, call, &which) != OPVET_OK) return OPVET_FAILED;
+    if (which == EDITION_MONITORED) {
+        self->current.on = &self->narrow;
+        monitor_start(self->monitor, &called->from->sites, called->extents, seen);
+        self->host->restart_clock(MONITORED_ALLOWANCE);
     }
-    return enqueue(self, called, EDITION_USUAL, call);
+    opvet_status status = land(self, enqueue(self, called, which, call), seen);
+    if (which == EDITION_MONITORED) seen->seconds = fmin(called->seconds[0], called->seconds[1]);
+    if (which != EDITION_USUAL) return status;
+    called->seconds[1] = called->seconds[0];
+    called->seconds[0] = seen->seconds;
+    return status;
 }
 
 opvet_status launch_call(void *device, void *called, const opvet_call *call,
@@ -273,6 +298,6 @@ opvet_status launch_call(void *device, void *called, const opvet_call *call,
     function *user = called;
     self->current.junk = seen->junk;
     self->current.on = &self->usual;
-    return land(self, user->on_host ? call_host(self, user, call) : call_kernel(self, user, call),
-                seen);
+    return user->on_host ? land(self, call_host(self, user, call), seen)
+                         : call_kernel(self, user, call, seen);
 }

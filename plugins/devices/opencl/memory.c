@@ -105,7 +105,7 @@ opvet_status memory_scratch(void *device, size_t bytes, opvet_tensor *tensor) {
     return OPVET_OK;
 }
 
-static size_t span_of(const opvet_tensor *tensor) {
+size_t memory_span(const opvet_tensor *tensor) {
     size_t elements = opvet_size(tensor);
     if (elements && tensor->strides) {
         elements = 1;
@@ -119,7 +119,7 @@ static size_t span_of(const opvet_tensor *tensor) {
  * buffer may be empty. */
 static opvet_status make_view(opencl_device *self, const opvet_tensor *tensor, cl_mem *buffer) {
     size_t bytes = tensor->data == self->scratch.address ? self->scratch.bytes
-                                                         : span_of(tensor) + self->facts.margin;
+                                                         : memory_span(tensor) + self->facts.margin;
     if (!bytes) bytes = 1;
     if (bytes > self->largest_buffer) return fail_too_large(self, bytes);
     cl_int error;

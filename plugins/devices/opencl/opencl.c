@@ -15,7 +15,7 @@ enum {
 
 /* An option is left to the device, or takes the one value that overrules it. */
 typedef struct choices {
-    bool copies, is_parallel;
+    bool copies, is_parallel, is_unmonitored;
 } choices;
 
 static opvet_status opencl_list(const opvet_host *host, opvet_listing *listing) {
@@ -34,10 +34,13 @@ static opvet_status read_options(const opvet_host *host, const char *const *opti
             chosen->copies = true;
         else if (strcmp(*options, "blocks=parallel") == 0)
             chosen->is_parallel = true;
-        else if (strcmp(*options, "memory=auto") != 0 && strcmp(*options, "blocks=auto") != 0)
+        else if (strcmp(*options, "monitor=off") == 0)
+            chosen->is_unmonitored = true;
+        else if (strcmp(*options, "memory=auto") != 0 && strcmp(*options, "blocks=auto") != 0 &&
+                 strcmp(*options, "monitor=auto") != 0)
             return host->fail(host,
-                              "option.%s: opencl takes option.memory = auto or copied, and "
-                              "option.blocks = auto or parallel",
+                              "option.%s: opencl takes option.memory = auto or copied, "
+                              "option.blocks = auto or parallel, and option.monitor = auto or off",
                               *options);
     }
     return OPVET_OK;
@@ -94,9 +97,30 @@ static void opencl_close(void *device) {
     if (self->scratch.bytes) memory_release(self, &self->scratch);
     if (self->ballast.bytes) memory_release(self, &self->ballast);
     build_free_all(self);
+    if (self->narrow.queue) self->cl.ReleaseCommandQueue(self->narrow.queue);
+    if (self->narrow.id && self->narrow.id != self->usual.id)
+        self->cl.ReleaseDevice(self->narrow.id);
     lane_close(self, &self->twin);
     lane_close(self, &self->usual);
+    free(self->monitor);
     free(self);
+}
+
+/* The twin has one thread too, but PoCL would read its built-ins again for it, which is slow. */
+static opvet_status open_monitor(opencl_device *self) {
+    static const cl_device_partition_property ONE_CORE[] = {
+        CL_DEVICE_PARTITION_BY_COUNTS, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    if (!self->facts.reorders || self->facts.largest_block > MOST_ITEMS ||
+        !driver_is_pocl(&self->cl, self->usual.id))
+        return OPVET_OK;
+    cl_device_id id = self->usual.id;
+    if (self->facts.units > 1 &&
+        self->cl.CreateSubDevices(id, ONE_CORE, 1, &id, NULL) != CL_SUCCESS)
+        return OPVET_OK;
+    self->narrow = (lane){id, self->usual.context};
+    if (lane_open(self, &self->narrow) != OPVET_OK) return OPVET_OK;
+    self->monitor = monitor_new();
+    return self->monitor ? OPVET_OK : self->host->fail(self->host, "out of memory");
 }
 
 static opvet_status start(opencl_device *self, const opvet_device_options *options) {
@@ -113,7 +137,7 @@ static opvet_status start(opencl_device *self, const opvet_device_options *optio
     self->twin.id = found.entries[options->index].twin;
     if (lane_open(self, &self->usual) != OPVET_OK) return OPVET_FAILED;
     gather_facts(self, chosen);
-    return OPVET_OK;
+    return chosen.is_unmonitored ? OPVET_OK : open_monitor(self);
 }
 
 static opvet_status opencl_open(const opvet_host *host, const opvet_device_options *options,
@@ -156,6 +180,7 @@ static const opvet_device opencl = {
     .call = launch_call,
     .evict = timing_evict,
     .roofline = timing_roofline,
+    .save = build_save,
 };
 
 static const opvet_device *const devices[] = {&opencl, NULL};

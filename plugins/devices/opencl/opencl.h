@@ -3,6 +3,7 @@
 
 #include "common/signature.h"
 #include "driver.h"
+#include "monitor.h"
 
 /* A context with its one queue. */
 typedef struct lane {
@@ -16,7 +17,7 @@ typedef enum edition {
     EDITION_USUAL,
     EDITION_TWIN,      /* for the twin, which takes plugins' small launches */
     EDITION_REORDERED, /* after source/reorder.cl */
-    EDITION_UNROLLED,  /* the same, for the one work-group size in `unrolled_for` */
+    EDITION_MONITORED, /* the same, on one thread, reporting its accesses to monitor.c */
     EDITION_COUNT,
 } edition;
 
@@ -33,7 +34,9 @@ typedef struct function {
     unit *from;
     char *symbol;
     compiled editions[EDITION_COUNT];
-    bool is_checked; /* its arguments, against its signature */
+    bool is_checked;   /* its arguments, against its signature */
+    extent *extents;   /* of its arguments, in a monitored launch */
+    double seconds[2]; /* of its last usual launches */
     void (*on_host)(void);
 } function;
 
@@ -43,7 +46,7 @@ struct unit {
     char *name, *source, *flags;
     cl_program editions[EDITION_COUNT];
     bool is_refused[EDITION_COUNT]; /* by the compiler, though the usual edition builds */
-    opvet_launch_size unrolled_for;
+    site_list sites;                /* of the monitored edition */
     size_t count;
     function functions[];
 };
@@ -70,10 +73,12 @@ typedef struct opencl_device {
     const opvet_host *host;
     driver cl;
     lane usual, twin; /* the twin's id may be NULL */
+    lane narrow;      /* one core of the usual device, in its context; open if there is a monitor */
     opvet_device_facts facts;
     size_t local_bytes, cache_bytes, largest_buffer;
     bool build_only;
     bool shares_memory; /* kernels work on the host's pages, between guards */
+    monitor *monitor;   /* NULL if kernels are not monitored */
     unit *units;
     opvet_memory scratch, ballast;
     void *tools[TOOL_COUNT];
@@ -96,6 +101,9 @@ opvet_status memory_read(void *device, const opvet_memory *memory, size_t offset
 opvet_status memory_clear(opencl_device *self, const opvet_memory *memory);
 opvet_status memory_scratch(void *device, size_t bytes, opvet_tensor *tensor);
 
+/* The bytes from a tensor's first element to the end of its last. */
+size_t memory_span(const opvet_tensor *tensor);
+
 /* A buffer that starts with the tensor, for the current flight. NULL gives NULL. */
 opvet_status memory_view(opencl_device *self, const opvet_tensor *tensor, cl_mem *buffer);
 
@@ -105,12 +113,16 @@ opvet_status build_program(void *device, const opvet_program *program, void **bu
 
 /* A source that won't build reordered fails with no cause, and sets `is_refused`. */
 opvet_status build_edition(opencl_device *self, function *wanted, edition which);
+opvet_status build_save(void *device, void *built, const char *path);
 void build_free_all(opencl_device *self);
 
 /* arguments.c. Holds a user's call against the kernel's signature, where the driver tells it. */
 opvet_status arguments_check(opencl_device *self, const function *called, const opvet_call *call);
 opvet_status arguments_set(opencl_device *self, const function *called, cl_kernel kernel,
                            const opvet_call *call);
+
+/* Sets `called->extents`, unless memory is short. */
+bool arguments_measure(opencl_device *self, function *called, const opvet_call *call);
 
 /* launch.c */
 opvet_status launch_enqueue(void *device, void *called, const opvet_call *call);

@@ -128,3 +128,86 @@ kernel void first_group_zeroes(global const float *x, global float *y, uint size
     float part = sum / size;
     ATOMIC_ADD(global, y, part);
 }
+
+kernel void local_sum_not_atomic(global const float *x, global float *y, uint cols) {
+    local float total;
+    if (ITEM == 0) total = 0;
+    BARRIER();
+    total += own_sum(x, cols);
+    BARRIER();
+    if (ITEM == 0) y[ROW] = total / cols;
+}
+
+/* The group's share of the mean over all of x. */
+static float group_share(global const float *x, uint size, local float *sums) {
+    float sum = 0;
+    for (uint i = get_global_id(0); i < size; i += get_global_size(0)) sum += x[i] * x[i];
+    sums[ITEM] = sum;
+    add_up(sums);
+    return sums[0] / size;
+}
+
+kernel void groups_sum_not_atomic(global const float *x, global float *y, uint size) {
+    local float sums[GROUP];
+    float share = group_share(x, size, sums);
+    if (ITEM == 0) *y += share;
+}
+
+/* The group that is done last adds up the shares. Each of its work-items writes the same total. */
+kernel void last_group_adds(global const float *x, global float *y, uint size, global float *shares,
+                            global uint *done) {
+    local float sums[GROUP];
+    local bool is_last;
+    float share = group_share(x, size, sums);
+    if (ITEM == 0) {
+        shares[get_group_id(0)] = share;
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        is_last = atomic_inc(done) == get_num_groups(0) - 1;
+    }
+    BARRIER();
+    float total = 0;
+    for (uint i = 0; is_last && i < get_num_groups(0); i++) total += shares[i];
+    if (is_last) *y = total;
+}
+
+/* Between two barriers, work-items here meet in each way that does no harm. */
+kernel void harmless_sharing(global const float *x, global float *y, uint cols) {
+    local float2 pairs[GROUP / 2];
+    local float *sums = (local float *)pairs, mean;
+    local int any;
+    if (ITEM == 0) any = 0;
+    BARRIER();
+    float sum = own_sum(x, cols);
+    if (!any && sum != 0) any = 1;
+    if (ITEM % 2)
+        pairs[ITEM / 2].y = sum;
+    else
+        pairs[ITEM / 2].x = sum;
+    BARRIER();
+    for (uint reach = GROUP / 2; reach > 0; reach /= 2) {
+        sums[ITEM] = ITEM < reach ? sums[ITEM] + sums[ITEM + reach] : sums[ITEM];
+        BARRIER();
+    }
+    mean = (any ? sums[0] : 0) / cols;
+    y[ROW] = mean;
+}
+
+/* With one tile, the next turn fills it while others still read it. With two it is right. */
+kernel void tiled(global const float *x, global float *y, uint cols, uint count) {
+    local float tiles[2][GROUP];
+    float sum = 0;
+    for (uint start = 0; start < cols; start += GROUP) {
+        local float *tile = tiles[start / GROUP % count];
+        tile[ITEM] = start + ITEM < cols ? x[ROW * cols + start + ITEM] : 0;
+        BARRIER();
+        for (uint i = 0; i < GROUP; i++) sum += tile[i] * tile[i];
+    }
+    if (ITEM == 0) y[ROW] = sum / cols;
+}
+
+kernel void short_local_array(global const float *x, global float *y, uint cols) {
+    local float sums[GROUP - 1];
+    sums[ITEM] = own_sum(x, cols);
+    add_up(sums);
+    if (ITEM == 0) y[ROW] = sums[0] / cols;
+}

@@ -61,6 +61,20 @@ kernel void vectors_without_tail(global const float4 *x, global float4 *y, uint 
     if (i < n / 4) y[i] = SELU(x[i]);
 }
 
+/* Reads a whole vector where x ends inside one. */
+kernel void whole_last_vector(global const float *x, global float *y, uint n) {
+    size_t i = get_global_id(0);
+    float4 values = vload4(i, x);
+    float lanes[4];
+    vstore4(SELU(values), 0, lanes);
+    for (uint j = 0; j < 4 && 4 * i + j < n; j++) y[4 * i + j] = lanes[j];
+}
+
+kernel void surplus_rewrites(global const float *x, global float *y, uint n) {
+    size_t i = get_global_id(0);
+    y[i] = i < n ? SELU(x[i]) : y[i];
+}
+
 kernel void scratch_in_input(global float *x, global float *y) {
     size_t i = get_global_id(0);
     x[i] = SELU(x[i]);
