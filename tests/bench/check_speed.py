@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Time opvet's checks, as whole processes, beside the Python way of doing the same.
 
-    check_speed.py BUILD/bin/opvet [large|other|small|memory|start|full]...
+    check_speed.py BUILD/bin/opvet [large|other|small|memory|start|full|opencl]...
 
 It needs NumPy and PyTorch. docs/benchmarks.md gives the method and the figures.
 """
 
 import argparse
+import json
 import os
 import random
 import re
@@ -124,7 +125,22 @@ def full(opvet):
     print(f"every float32 input of selu: {run([opvet, 'run', 'selu', *every])[0]:.1f} s")
 
 
-PARTS = {part.__name__: part for part in (memory, start, small, large, other, full)}
+def opencl(opvet):
+    print("| operator | CPU, ms | OpenCL, ms | its kernel, ms | (OpenCL - kernel) / CPU |")
+    print("| --- | --- | --- | --- | --- |")
+    for op in peer.OPS:
+        on_cpu = smoke(opvet, op, "float32", "8192x4096")
+        on_device = [*on_cpu, "--device", "opencl"]
+        timed = subprocess.check_output([opvet, "bench", *on_device[2:], "--json", "-"], text=True)
+        kernel = next(json.loads(t)["median_s"] for t in timed.splitlines() if "median_s" in t)
+        (cpu, cases), (device, _) = (median_run(each, 5) for each in (on_cpu, on_device))
+        times = " | ".join(f"{1e3 * each:.0f}" for each in (cpu, device, cases * kernel))
+        print(f"| `{op}` | {times} | {(device - cases * kernel) / cpu:.1f} |", flush=True)
+    seconds, cases = median_run([opvet, "run", *peer.OPS, "--device", "opencl"], 1)
+    print(f"\nlevel full on the five operators: {seconds:.0f} s, {cases} cases")
+
+
+PARTS = {part.__name__: part for part in (memory, start, small, large, other, full, opencl)}
 
 
 def main():
