@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/nearest.h"
 #include "model/case.h"
@@ -84,6 +85,9 @@ static bool add_plugin(registry *self, const plugin *from, const opvet_plugin *e
 
 bool registry_load(registry *self, const char *path, cause *why) {
     if (strings_find(&self->paths, path) >= 0) return true;
+    struct stat about; /* the loader would wait for ever on a pipe */
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
+        return FAIL(why, "it can't be loaded: it is not a regular file");
     plugin *from = arena_new(&self->memory, 1, sizeof *from);
     from->path = arena_copy(&self->memory, path);
     from->state_before = fp_state_read();

@@ -24,6 +24,10 @@ static const zoo_fault HEAVY[] = {
     {"average_pool_counts_the_padding", "mismatch"},
     {"rotary_embedding_turns_back", "mismatch"},
     {"rotary_embedding_tf32_cache", "mismatch"},
+    {"attention_one_head_second_tile", "mismatch"},
+    {"attention_no_batch_second_tile", "mismatch"},
+    {"conv_one_axis_second_tile", "mismatch"},
+    {"max_pool_one_axis_whole_step", "mismatch"},
 };
 
 static const zoo_fault MOVEMENT[] = {
@@ -39,7 +43,7 @@ static const zoo_fault MOVEMENT[] = {
     {"scatter_elements_loses_updates", "mismatch"},
 };
 
-TEST(right_heavy_kernels_pass) { assert_zoo_passes("heavy", 12); }
+TEST(right_heavy_kernels_pass) { assert_zoo_passes("heavy", 15); }
 TEST(wrong_heavy_kernels_fail) { assert_zoo_fails("heavy", HEAVY, COUNT_OF(HEAVY)); }
 TEST(right_moves_pass) { assert_zoo_passes("movement", 10); }
 TEST(wrong_moves_fail) { assert_zoo_fails("movement", MOVEMENT, COUNT_OF(MOVEMENT)); }

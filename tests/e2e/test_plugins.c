@@ -134,6 +134,8 @@ TEST(a_plugin_that_cannot_load_is_reported_by_file_and_cause) {
     expect_unusable("loading it exited with status 0");
     scratch_write("more/bad.so", "junk");
     expect_unusable("too short");
+    assert_status(shell("rm more/bad.so && mkfifo more/bad.so"), 0);
+    expect_unusable("not a regular file");
 
     outcome ran = shell("cd more && opvet list ops");
     assert_status(ran, 0);

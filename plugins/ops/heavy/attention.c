@@ -114,6 +114,16 @@ static void cases(opvet_sweep *sweep) {
         snprintf(k, sizeof k, "1x1x%dx%d", three[1], three[2]);
         add_case(sweep, q, k, k, "", 0, i % 2);
     }
+    /* A kernel may take just one rank, or one corner, and must still get past its first tile. */
+    static const char *const heads[] = {"", "2x", "1x2x"};
+    static const int ragged[][3] = {{67, 67, 5}, {35, 131, 3}, {3, 18, 37}};
+    for (size_t i = 0; i < 9 * COUNT_OF(ragged); i++) {
+        const int *three = ragged[i / 9];
+        char q[32], k[32];
+        snprintf(q, sizeof q, "%s%dx%d", heads[i % 3], three[0], three[2]);
+        snprintf(k, sizeof k, "%s%dx%d", heads[i % 3], three[1], three[2]);
+        add_both_scales(sweep, q, k, k, "", (int)(i / 3 % 3));
+    }
     /* Whole tiles, for kernels that take nothing else. */
     static const char *const whole[] = {"64x64", "2x32x64", "2x2x32x16", "1x2x64x64", "1x1x64x128"};
     for (size_t i = 0; i < COUNT_OF(whole); i++)

@@ -119,6 +119,7 @@ static void matmul_cases(opvet_sweep *sweep) {
         sweep->add(sweep, "%d:%dx%d", depth, depth, 2 + depth % 9);
     }
     for (size_t i = 0; i < COUNT_OF(others); i++) sweep->add(sweep, "%s", others[i]);
+    sweep->add(sweep, "2x2x17x33:2x2x33x35");
     sweep->add(sweep, "256x256:256x256");
 }
 
@@ -321,7 +322,7 @@ const opvet_operator gemm_operator = {
     .outputs = {{.name = "y"}},
     .attributes = {{"alpha", OPVET_ATTRIBUTE_REAL, "1", "1, -0.75", "the factor of a b"},
                    {"beta", OPVET_ATTRIBUTE_REAL, "1", "1, 0.3, 0",
-                    "the factor of c; with 0, c is not read"},
+                    "the factor of c; with 0, c is finite, so a kernel may read it or not"},
                    {"trans_a", OPVET_ATTRIBUTE_BOOL, "false", NULL, "a is stored transposed"},
                    {"trans_b", OPVET_ATTRIBUTE_BOOL, "false", NULL, "b is stored transposed"}},
     .patterns = {FACTOR_PATTERNS},

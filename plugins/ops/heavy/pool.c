@@ -94,6 +94,14 @@ static void add_cases(opvet_sweep *sweep, bool averages) {
         add_case(sweep, width % 3 ? (swept){x, "2", "2"} : (swept){x, "2"}, averages);
         if (width % 2) add_case(sweep, (swept){x, "3", width % 4 == 1 ? "2" : "1", "1"}, averages);
     }
+    /* A kernel for one spatial axis, or for three, needs rows past its vectors too. */
+    static const char *const wide[] = {"1x2x2",   "1x2x17",     "1x2x33",    "1x2x64",
+                                       "1x2x135", "1x1x2x3x35", "1x1x3x2x70"};
+    for (size_t i = 0; i < COUNT_OF(wide); i++) {
+        add_case(sweep, (swept){wide[i], "2"}, averages);
+        add_case(sweep, (swept){wide[i], "2", "2"}, averages);
+        add_case(sweep, (swept){wide[i], "3", i % 2 ? "1" : "2", "1"}, averages);
+    }
 }
 
 static void max_cases(opvet_sweep *sweep) { add_cases(sweep, false); }

@@ -94,6 +94,10 @@ static void cases(opvet_sweep *sweep) {
         "2x5x24:2x5x4:2x5x4 attr.num_heads=3",
         "2x5x24:9x4:9x4:2x5 attr.num_heads=3",
         "2x5x24:9x3:9x3:2x5 attr.num_heads=3 attr.rotary_embedding_dim=6",
+        "2x3x70:3x35:3x35",
+        "2x3x140:3x35:3x35 attr.num_heads=2",
+        "2x3x140:2x3x35:2x3x35 attr.num_heads=2",
+        "2x3x140:9x35:9x35:2x3 attr.num_heads=2",
         "1x2x67x64:67x32:67x32",
         "1x2x33x128:300x64:300x64:1x33"};
     for (size_t i = 0; i < COUNT_OF(others); i++) sweep->add(sweep, "%s", others[i]);

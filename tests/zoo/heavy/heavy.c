@@ -54,7 +54,7 @@ void gemm(int fault, const float *a, const float *b, const float *c, float *y, i
 }
 
 enum { FORGETS_TO_RESCALE = 1, NO_MAXIMUM, NAN_AFTER_HIDDEN_KEYS, TF32_SCORES, HEADS_IN_TURN,
-       HIDES_THE_DIAGONAL, LOSES_A_KEY, TF32_WEIGHTS };
+       HIDES_THE_DIAGONAL, LOSES_A_KEY, TF32_WEIGHTS, DIAGONAL_OF_THE_FIRST_TILE };
 
 /* An online softmax in base 2, one key at a time. A query that sees nothing gives NaN. */
 void attention(int fault, const float *q, const float *k, const float *v, const float *mask,
@@ -68,6 +68,7 @@ void attention(int fault, const float *q, const float *k, const float *v, const 
         for (int c = 0; c < width; c++) y[c] = 0;
         for (int j = 0; j < keys; j++) {
             if (is_causal && j > i - (fault == HIDES_THE_DIAGONAL && i > 0)) break;
+            if (is_causal && fault == DIAGONAL_OF_THE_FIRST_TILE && j > i % 64) break;
             if (fault == LOSES_A_KEY && j == 2000) continue;
             float score = 0;
             for (int d = 0; d < depth; d++) {
@@ -88,7 +89,8 @@ void attention(int fault, const float *q, const float *k, const float *v, const 
     }
 }
 
-/* 1: padding wraps to the next row. 2: the filter is flipped. 3: tf32. */
+/* 1: padding wraps to the next row. 2: the filter is flipped. 3: tf32. 4: a tile of 32
+ * columns reads those of the first. */
 void conv(int fault, const float *x, const float *w, const float *b, float *y, int images,
           int channels, int height, int width, int filters, int kh, int kw, int oh, int ow, int sh,
           int sw, int top, int left) {
@@ -99,6 +101,7 @@ void conv(int fault, const float *x, const float *w, const float *b, float *y, i
         for (int c = 0; c < channels; c++)
             for (int tap = 0; tap < kh * kw; tap++) {
                 int i = row * sh + tap / kw - top, j = column * sw + tap % kw - left;
+                if (fault == 4) j -= column / 32 * 32;
                 if (fault == 1 && j == width) i++, j = 0;
                 if (i < 0 || i >= height || j < 0 || j >= width) continue;
                 float weight = w[(filter * channels + c) * kh * kw + (fault == 2 ? kh * kw - 1 - tap : tap)];
@@ -124,6 +127,14 @@ void pool(int kind, const float *x, float *y, int planes, int height, int width,
                      (counts_pads && i < height + pad && j < width + pad);
         }
         y[at] = kind < AVERAGE ? most : sum * (1 / count);
+    }
+}
+
+/* Pairs along one axis, 32 outputs at a time and then the rest. 1: a step misses its last input. */
+void pool_rows(int fault, const float *x, float *y, int rows, int width) {
+    for (int at = 0; at < rows * (width - 1); at++) {
+        const float *pair = x + at + at / (width - 1);
+        y[at] = fmaxf(pair[0], pair[!(fault && at % (width - 1) % 32 == 31)]);
     }
 }
 
