@@ -30,7 +30,7 @@ function(opvet_add_plugin name)
     endif()
     target_link_libraries(${name} PRIVATE m)
     # A sanitizer's runtime lives in the program, so its symbols are undefined here.
-    if(NOT OPVET_SANITIZE)
+    if(NOT OPVET_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize=")
         target_link_options(${name} PRIVATE LINKER:-z,defs)
     endif()
 

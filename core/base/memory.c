@@ -12,7 +12,12 @@ struct arena_block {
     max_align_t data[];
 };
 
-enum { BLOCK_BYTES = 8192 };
+/* AddressSanitizer sees only the ends of blocks, so for the fuzzers each allocation is one. */
+#ifdef OPVET_EXACT_ARENAS
+enum { BLOCK_BYTES = 0, GRAIN = 1 };
+#else
+enum { BLOCK_BYTES = 8192, GRAIN = _Alignof(max_align_t) };
+#endif
 
 static void *checked(void *memory) {
     if (memory) return memory;
@@ -29,7 +34,7 @@ void *memory_resize(void *memory, size_t bytes) {
 }
 
 void *arena_new(arena *owner, size_t count, size_t size) {
-    size_t bytes = ceil_div(count * size, _Alignof(max_align_t)) * _Alignof(max_align_t);
+    size_t bytes = ceil_div(count * size, GRAIN) * GRAIN;
     struct arena_block *block = owner->blocks;
     if (!block || block->capacity - block->used < bytes) {
         size_t capacity = size_max(bytes, BLOCK_BYTES);
