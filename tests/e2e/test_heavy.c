@@ -32,6 +32,7 @@ static const zoo_fault HEAVY[] = {
 
 static const zoo_fault MOVEMENT[] = {
     {"transpose_loses_a_sign", "mismatch"},
+    {"transpose_repeats_a_tile", "mismatch"},
     {"transpose_inverts", "mismatch"},
     {"concat_ignores_the_axis", "mismatch"},
     {"slice_ignores_the_step", "mismatch"},

@@ -18,6 +18,7 @@ static const zoo_fault WRONG[] = {
     {"layer_norm_unbiased", "mismatch"},
     {"layer_norm_one_pass", "mismatch"},
     {"group_norm_gamma_by_group", "mismatch"},
+    {"grouped_rank_3_ignores_the_groups", "mismatch"},
     {"batch_norm_epsilon_outside", "mismatch"},
     {"layer_norm_grad_no_mean", "mismatch"},
     {"rms_norm_grad_centred", "mismatch"},

@@ -151,11 +151,11 @@ static void gemm_cases(opvet_sweep *sweep) {
                  i < 24 ? 0 : 1 + i % 5 % 3);
     for (int c = 0; c < 3; c++) {
         add_gemm(sweep, (triple){3, 0, 4}, 0, c, 0);
-        add_gemm(sweep, (triple){33, 35, 37}, 2, c, 0);
         add_gemm(sweep, (triple){2, 2051, 3}, 0, c, 0);
         add_gemm(sweep, (triple){2, 2051, 3}, 2, c, 0);
         add_gemm(sweep, (triple){7, 9, 5}, 0, 0, 1 + c);
     }
+    for (int i = 0; i < 12; i++) add_gemm(sweep, (triple){33, 35, 37}, i % 4, i / 4, 0);
     add_gemm(sweep, (triple){128, 128, 128}, 0, 0, 0);
 }
 

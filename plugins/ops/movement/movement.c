@@ -29,7 +29,12 @@ bool swept_shape(size_t i, opvet_shape *shape) {
                                          {6, {2, 2, 3, 1, 2, 3}},
                                          {1, {4099}},
                                          {2, {64, 64}},
-                                         {2, {130, 131}}};
+                                         {2, {130, 131}},
+                                         {3, {2, 3, 67}},
+                                         {3, {2, 35, 34}},
+                                         {4, {2, 2, 3, 67}},
+                                         {4, {2, 35, 2, 3}},
+                                         {4, {1, 2, 35, 18}}};
     int64_t turn = (int64_t)i / 3;
     if (i >= 3 * COUNT_OF(lengths) + COUNT_OF(others)) return false;
     if (i >= 3 * COUNT_OF(lengths))

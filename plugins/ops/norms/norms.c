@@ -149,8 +149,11 @@ static opvet_status group_gen(const opvet_problem *problem, const opvet_fill *fi
 
 /* The core's sweep has few shapes of images. */
 static void channel_cases(opvet_sweep *sweep) {
-    for (int width = 1; width <= 67; width++)
-        sweep->add(sweep, "%dx%dx1x%d", 1 + width % 2, width % 3 ? 6 : 4, width);
+    for (int width = 1; width <= 67; width++) {
+        int batch = 1 + width % 2, channels = width % 3 ? 6 : 4;
+        sweep->add(sweep, "%dx%dx1x%d", batch, channels, width);
+        if (width % 11 == 1) sweep->add(sweep, "%dx%dx%d", 3 - batch, channels, width);
+    }
     static const char *const images[] = {"1x32x7x7", "2x12x14x14", "1x6x32x33", "2x6x3x4x5"};
     for (size_t i = 0; i < sizeof images / sizeof *images; i++) sweep->add(sweep, "%s", images[i]);
     sweep->add_standard(sweep);

@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* 1: loses the sign of a zero. 2: applies the inverse order. */
+/* 1: loses the sign of a zero. 2: applies the inverse order. 3: repeats the first tile. */
 void transpose(int fault, const float *x, float *y, int d0, int d1, int d2, int p0, int p1, int p2) {
     int lengths[] = {d0, d1, d2}, strides[] = {d1 * d2, d2, 1}, perm[] = {p0, p1, p2};
     if (fault == 2) perm[p0] = 0, perm[p1] = 1, perm[p2] = 2;
@@ -10,6 +10,7 @@ void transpose(int fault, const float *x, float *y, int d0, int d1, int d2, int 
         for (int j = 0; j < lengths[perm[1]]; j++)
             for (int k = 0; k < lengths[perm[2]]; k++) {
                 float value = x[i * strides[perm[0]] + j * strides[perm[1]] + k * strides[perm[2]]];
+                if (fault == 3 && k >= 32) value = y[-32];
                 *y++ = fault == 1 && value == 0 ? 0 : value;
             }
 }
