@@ -86,7 +86,9 @@ static void add_problem(digest_entry *entry, json_t *line, status kind) {
     size_t count = json_array_size(entry->problems);
     const char *origin = digest_string(line, "shrunk_from");
     if (origin && count && is_at(json_array_get(entry->problems, count - 1), "id", origin)) {
-        json_object_set(line, "original", json_array_get(entry->problems, --count));
+        json_t *original = json_array_get(entry->problems, --count);
+        json_object_del(original, "original"); /* a chain would be freed by recursion */
+        json_object_set(line, "original", original);
         json_array_remove(entry->problems, count);
     }
     for (size_t i = 0; i < count; i++) {
