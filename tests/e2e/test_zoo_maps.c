@@ -1,7 +1,7 @@
 /* The zoo of elementwise kernels. */
 #include "support/zoo.h"
 
-enum { RIGHT_KERNELS = 22 };
+enum { RIGHT_KERNELS = 23 };
 
 static const zoo_fault WRONG[] = {
     {"exp_in_float", "mismatch"},

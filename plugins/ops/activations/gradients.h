@@ -56,14 +56,17 @@ static void tanh_grad_reference(map_block *in) {
 MAP_FLOATS(sigmoid_grad, 2, (y, dy), { return dy * (1 - y) * y; })
 MAP_FLOATS(tanh_grad, 2, (y, dy), { return dy * opvet_fma(-y, y, MAP_LIKE(y, 1)); })
 
-#define SLOPE_BOUND "u (4 |dx| + 2 y^2 |dy|): the slope may cancel"
+#define SLOPE_BOUND "u (4 |dx| + 2 y^2 |dy|): the slope may cancel; an infinite dy may give NaN"
 
-MAP_OP(sigmoid_grad, OPVET_SAME_SHAPES, (sigmoid_grad_reference, sigmoid_grad_floats),
+/* Multiplied out, as in dy - dy y y, the terms are two infinities. */
+static bool slope_excuse(const map_dispute *at) { return isinf(at->x[1]) && isnan(at->got); }
+
+MAP_OP(sigmoid_grad, OPVET_SAME_SHAPES, (sigmoid_grad_reference, sigmoid_grad_floats, slope_excuse),
        .summary = "dy y (1 - y), where y is sigmoid's output", .bound = SLOPE_BOUND, .flops = 3,
        GRADIENT_FIELDS("y", {OPVET_UNIFORM, 0, 1}, 0, 1, .largest = 1, .is_finite = true),
        .tailor = leave_room);
 
-MAP_OP(tanh_grad, OPVET_SAME_SHAPES, (tanh_grad_reference, tanh_grad_floats),
+MAP_OP(tanh_grad, OPVET_SAME_SHAPES, (tanh_grad_reference, tanh_grad_floats, slope_excuse),
        .summary = "dy (1 - y^2), where y is tanh's output", .bound = SLOPE_BOUND, .flops = 3,
        GRADIENT_FIELDS("y", {OPVET_UNIFORM, -1, 1}, -1, 1, .largest = 1, .is_finite = true),
        .tailor = leave_room);

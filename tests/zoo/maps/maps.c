@@ -33,6 +33,7 @@ float hard_swish_by_relu6(float x) { return x * fminf(fmaxf(x + 3, 0), 6) / 6; }
 float swiglu_product_first(float a, float b) { return a * b * (1 / (1 + expf(-a))); }
 
 float tanh_grad_plain(float y, float dy) { return dy * (1 - y * y); }
+float tanh_grad_expanded(float y, float dy) { return dy - dy * y * y; }
 float relu_grad_open_at_zero(float x, float dy) { return x >= 0 ? dy : 0; }
 float gelu_grad_gate_only(float x, float dy) { return dy * 0.5f * (1 + erff(x * 0.70710678f)); }
 
