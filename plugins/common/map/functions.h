@@ -22,8 +22,8 @@
 #define MAP_ABI_F64 "_ZGVbN2"
 #endif
 
-#define MAP_LIBRARY(name)                                                                         \
-    opvet_f32v library_##name##_f32(opvet_f32v x) __asm__(MAP_ABI_F32 "v_" #name "f");              \
+#define MAP_LIBRARY(name)                                                                          \
+    opvet_f32v library_##name##_f32(opvet_f32v x) __asm__(MAP_ABI_F32 "v_" #name "f");             \
     opvet_f64v library_##name##_f64(opvet_f64v x) __asm__(MAP_ABI_F64 "v_" #name);
 
 opvet_f32v vector_pow_f32(opvet_f32v a, opvet_f32v b) __asm__(MAP_ABI_F32 "vv_powf");
@@ -32,8 +32,8 @@ opvet_f64v vector_pow_f64(opvet_f64v a, opvet_f64v b) __asm__(MAP_ABI_F64 "vv_po
 #else
 
 #define MAP_SCALAR(name, x) _Generic((x), float : name##f, double : (name))
-#define MAP_LIBRARY(name)                                                                         \
-    MAP_FORMULA(library_##name, (x), {                                                              \
+#define MAP_LIBRARY(name)                                                                          \
+    MAP_FORMULA(library_##name, (x), {                                                             \
         MAP_EACH_LANE(i, x) x[i] = MAP_SCALAR(name, x[0])(x[i]);                                   \
         return x;                                                                                  \
     })
@@ -46,7 +46,7 @@ MAP_FORMULA(vector_pow, (a, b), {
 #endif
 
 /* A value in each lane of a vector like `x`, and the type of such a vector. */
-#define MAP_LIKE(x, value) \
+#define MAP_LIKE(x, value)                                                                         \
     _Generic((x), opvet_f32v : opvet_f32((float)(value)), opvet_f64v : opvet_f64(value))
 #define MAP_VECTOR __auto_type
 #define MAP_BY_WIDTH(x, narrow, wide) (sizeof(x)[0] == 4 ? (narrow) : (wide))
@@ -64,24 +64,24 @@ static inline bool map_all(opvet_u32v mask) {
 #endif
 }
 
-#define MAP_PLAIN_FUNCTION(name) \
-    MAP_LIBRARY(name) \
+#define MAP_PLAIN_FUNCTION(name)                                                                   \
+    MAP_LIBRARY(name)                                                                              \
     MAP_FORMULA(vector_##name, (x), { return MAP_CALL(library_##name, x); })
 
 /* libmvec makes a slow scalar call for each extreme lane, so it gets only those between `low` and
  * `high`. Beyond them a function stays as it is there if it `levels`, and else is NaN. */
-#define MAP_FUNCTION(name, low, at_low, high, at_high, levels) \
-    MAP_LIBRARY(name) \
-    MAP_FORMULA(vector_##name, (x), { \
-        MAP_VECTOR least = MAP_LIKE(x, low); \
-        MAP_VECTOR most = MAP_LIKE(x, high); \
-        opvet_u32v inside = MAP_BOTH(x > least, x < most); \
-        if (__builtin_expect(map_all(inside), 1)) return MAP_CALL(library_##name, x); \
-        MAP_VECTOR mask = (__typeof__(x < 0))inside; \
-        MAP_VECTOR y = opvet_select(mask, x, MAP_LIKE(x, (low) < 1 ? 0.5 : 2)); \
-        y = opvet_select(mask, MAP_CALL(library_##name, y), MAP_LIKE(x, NAN)); \
-        y = opvet_select((levels) ? x <= least : x == least, MAP_LIKE(x, at_low), y); \
-        return opvet_select((levels) ? x >= most : x == most, MAP_LIKE(x, at_high), y); \
+#define MAP_FUNCTION(name, low, at_low, high, at_high, levels)                                     \
+    MAP_LIBRARY(name)                                                                              \
+    MAP_FORMULA(vector_##name, (x), {                                                              \
+        MAP_VECTOR least = MAP_LIKE(x, low);                                                       \
+        MAP_VECTOR most = MAP_LIKE(x, high);                                                       \
+        opvet_u32v inside = MAP_BOTH(x > least, x < most);                                         \
+        if (__builtin_expect(map_all(inside), 1)) return MAP_CALL(library_##name, x);              \
+        MAP_VECTOR mask = (__typeof__(x < 0))inside;                                               \
+        MAP_VECTOR y = opvet_select(mask, x, MAP_LIKE(x, (low) < 1 ? 0.5 : 2));                    \
+        y = opvet_select(mask, MAP_CALL(library_##name, y), MAP_LIKE(x, NAN));                     \
+        y = opvet_select((levels) ? x <= least : x == least, MAP_LIKE(x, at_low), y);              \
+        return opvet_select((levels) ? x >= most : x == most, MAP_LIKE(x, at_high), y);            \
     })
 
 /* clang-format off */
