@@ -92,11 +92,10 @@ static const routine quicker[COUNT_OF(accurate)] = {QUICK_FUNCTIONS(QUICKER)};
 
 /* Where libmvec makes no scalar call. For the other functions it never does. */
 static const range libmvec_ranges[COUNT_OF(accurate)] = {
-    [OPVET_EXPM1] = {-707, 707}, [OPVET_SINH] = {-707, 707}, [OPVET_TANH] = {-1e300, 1e300},
-    [OPVET_SIN] = {-8e6, 8e6},   [OPVET_COS] = {-8e6, 8e6},  [OPVET_TAN] = {-8e6, 8e6},
-    [OPVET_ASIN] = {-1, 1},      [OPVET_ACOS] = {-1, 1},     [OPVET_ERFC] = {-1e300, 26},
-    [OPVET_EXP] = {-707, 707},   [OPVET_COSH] = {-707, 707}, [OPVET_LOG] = {1e-300, 1e300},
-    [OPVET_LOG1P] = {-1, 1e300},
+    [OPVET_SINH] = {-707, 707}, [OPVET_TANH] = {-1e300, 1e300}, [OPVET_SIN] = {-8e6, 8e6},
+    [OPVET_COS] = {-8e6, 8e6},  [OPVET_TAN] = {-8e6, 8e6},      [OPVET_ASIN] = {-1, 1},
+    [OPVET_ACOS] = {-1, 1},     [OPVET_ERFC] = {-1e300, 26},    [OPVET_EXP] = {-707, 707},
+    [OPVET_COSH] = {-707, 707}, [OPVET_LOG] = {1e-300, 1e300},  [OPVET_LOG1P] = {-1, 1e300},
 };
 
 static routine for_narrow_outputs(opvet_function function) {

@@ -1,4 +1,5 @@
-/* The inverse hyperbolic functions, in about half of libmvec's time. For math.c, on x86-64. */
+/* expm1 and the inverse hyperbolic functions, in about half of libmvec's time. For math.c, on
+ * x86-64. */
 #pragma once
 
 #include "numeric/isa/lanes.h"
@@ -35,6 +36,28 @@ INLINE reals with_sign_of(reals y, reals x) {
     return (reals)((real_bits)y | ((real_bits)x & REAL_SIGN));
 }
 
+INLINE reals linear(reals r, double constant, double slope) {
+    return multiply_add(r, reals_of(slope), reals_of(constant));
+}
+
+/* With x = k ln 2 + r, it is 2^k expm1(r) + (2^k - 1), and expm1(r) is Taylor's series to r^13. The
+ * head of ln 2 has 32 bits, so its product with k is exact. */
+INLINE reals expm1_inside(reals x) {
+    const double rounder = 0x1.8p52 + 1023;
+    reals biased = linear(x, rounder, M_LOG2E), k = biased - rounder;
+    reals r = multiply_add(k, reals_of(-0x1.62e42feep-1), x);
+    r = multiply_add(k, reals_of(-0x1.a39ef35793c76p-33), r);
+    reals r2 = r * r, r4 = r2 * r2;
+    reals low = multiply_add(linear(r, 1.0 / 24, 1.0 / 120), r2, linear(r, 1.0 / 2, 1.0 / 6));
+    reals middle =
+        multiply_add(linear(r, 1.0 / 40320, 1.0 / 362880), r2, linear(r, 1.0 / 720, 1.0 / 5040));
+    reals high = multiply_add(linear(r, 1.0 / 479001600, 1.0 / 6227020800), r2,
+                              linear(r, 1.0 / 3628800, 1.0 / 39916800));
+    reals series = multiply_add(multiply_add(multiply_add(high, r4, middle), r4, low), r2, r);
+    reals scale = (reals)((real_bits)biased << 52);
+    return with_sign_of(multiply_add(scale, series, scale - 1), x);
+}
+
 INLINE reals asinh_inside(reals x) {
     reals square = x * x;
     return with_sign_of(log1p_inside(reals_abs(x) + square / (1 + X86(sqrt_pd)(1 + square))), x);
@@ -52,6 +75,7 @@ INLINE reals atanh_inside(reals x) {
 /* The function, its name, its formula, and the open range that the formula serves. */
 /* clang-format off */
 #define QUICK_FUNCTIONS(row) \
+    row(OPVET_EXPM1, expm1, expm1_inside(x), -707, 707) \
     row(OPVET_ASINH, asinh, asinh_inside(x), -1e150, 1e150) \
     row(OPVET_ACOSH, acosh, acosh_inside(x), 1, 1e150) \
     row(OPVET_ATANH, atanh, atanh_inside(x), -1, 1)
