@@ -131,7 +131,8 @@ def opencl(opvet):
     for op in peer.OPS:
         on_cpu = smoke(opvet, op, "float32", "8192x4096")
         on_device = [*on_cpu, "--device", "opencl"]
-        timed = subprocess.check_output([opvet, "bench", *on_device[2:], "--json", "-"], text=True)
+        bench = [opvet, "bench", *on_device[2:], "--json", "-"]
+        timed = subprocess.check_output(bench, text=True, stderr=subprocess.DEVNULL)
         kernel = next(json.loads(t)["median_s"] for t in timed.splitlines() if "median_s" in t)
         (cpu, cases), (device, _) = (median_run(each, 5) for each in (on_cpu, on_device))
         times = " | ".join(f"{1e3 * each:.0f}" for each in (cpu, device, cases * kernel))
