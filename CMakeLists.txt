@@ -29,7 +29,9 @@ if(OPVET_WERROR)
 endif()
 if(OPVET_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
-    add_link_options(-fsanitize=address,undefined)
+    # ASan looks for the C++ runtime at its start only, and a kernel may throw.
+    add_link_options(-fsanitize=address,undefined
+                     LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
 endif()
 
 # The build tree has the installed layout, so the program finds its files in one way in both.

@@ -76,7 +76,7 @@ TEST(the_readme_shows_a_real_failure) {
 
 TEST(the_reference_pages_show_real_runs) {
     follow("docs/configuration.md");
-    follow("docs/debugging.md");
+    if (!IS_SANITIZED) follow("docs/debugging.md"); /* it loads a second sanitizer runtime */
     follow("docs/results.md");
     follow("docs/reports.md");
     follow("docs/cluster.md");

@@ -70,8 +70,13 @@ static inline bool worked_run(trial *self, const worked *row, const opvet_operat
     opvet_work work = {size, 1, NULL};
     for (size_t i = 0; i < WORKED_ELEMENTS; i++) kept.got[i] = -12345;
     if (op->prepare) assert_int_equal(op->prepare(problem, &work), OPVET_OK);
-    for (size_t unit = 0; unit < work.units; unit++) {
-        if (hook_check(problem->host, op->ref(problem, unit, 1, &kept.sink), &self->why)) continue;
+    problem->state = work.state;
+    bool ran = true;
+    for (size_t unit = 0; ran && unit < work.units; unit++)
+        ran = hook_check(problem->host, op->ref(problem, unit, 1, &kept.sink), &self->why);
+    if (op->release) op->release(work.state);
+    problem->state = NULL;
+    if (!ran) {
         assert_false(hook_check(problem->host, op->launch(problem), &self->why));
         return false;
     }
