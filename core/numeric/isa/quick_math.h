@@ -14,10 +14,12 @@ INLINE reals multiply_add(reals a, reals b, reals c) {
 #endif
 }
 
-/* Two neighbouring terms of the series of 2 atanh(s) / s, from that over `odd`, in z = s^2. */
-INLINE reals two_terms(reals z, double odd) {
-    return multiply_add(z, reals_of(2 / (odd + 2)), reals_of(2 / odd));
+INLINE reals linear(reals r, double constant, double slope) {
+    return multiply_add(r, reals_of(slope), reals_of(constant));
 }
+
+/* Two neighbouring terms of the series of 2 atanh(s) / s, from that over `odd`, in z = s^2. */
+INLINE reals two_terms(reals z, double odd) { return linear(z, 2 / odd, 2 / (odd + 2)); }
 
 /* log(1 + x), for x >= 0. 1 + x is 2^k (1 + f), with 1 + f within a factor sqrt(2) of 1, and
  * log(1 + f) = 2 atanh(s) for s = f / (2 + f). */
@@ -34,10 +36,6 @@ INLINE reals log1p_inside(reals x) {
 
 INLINE reals with_sign_of(reals y, reals x) {
     return (reals)((real_bits)y | ((real_bits)x & REAL_SIGN));
-}
-
-INLINE reals linear(reals r, double constant, double slope) {
-    return multiply_add(r, reals_of(slope), reals_of(constant));
 }
 
 /* With x = k ln 2 + r, it is 2^k expm1(r) + (2^k - 1), and expm1(r) is Taylor's series to r^13. The

@@ -129,13 +129,17 @@ static inline opvet_status opvet_ref_fold(const opvet_problem *problem, size_t f
 
 /* Defines a reduction's hooks, from expressions that may use `problem`. OPVET_FOLD_HOOKS(name)
  * lists them in its descriptor. */
-#define OPVET_FOLD_METHOD(name, reference, conclude, launching)                                    \
+#define OPVET_FOLD_METHOD(...)                                                                     \
+    OPVET_FOLD_METHOD_BY(opvet_prepare_reduction, opvet_ref_fold, __VA_ARGS__)
+
+/* The same, with two functions of those types in their place. */
+#define OPVET_FOLD_METHOD_BY(prepare, fold, name, reference, conclude, launching)                  \
     static opvet_status name##_prepare(const opvet_problem *problem, opvet_work *work) {           \
-        return opvet_prepare_reduction(problem, work, reference);                                  \
+        return prepare(problem, work, reference);                                                  \
     }                                                                                              \
     static opvet_status name##_ref(const opvet_problem *problem, size_t first, size_t count,       \
                                    opvet_sink *sink) {                                             \
-        return opvet_ref_fold(problem, first, count, sink, reference, conclude);                   \
+        return fold(problem, first, count, sink, reference, conclude);                             \
     }                                                                                              \
     static opvet_status name##_launch(const opvet_problem *problem) { return launching; }
 

@@ -250,11 +250,14 @@ static opvet_status call_host(opencl_device *self, const function *called, const
     return mark(self);
 }
 
-/* On one thread and with a call at each access, a long launch would take minutes. One time alone
- * may be long by chance. */
+/* Of its last two usual launches, since one time alone may be long by chance. */
+static double usual_seconds(const function *called) {
+    return fmin(called->seconds[0], called->seconds[1]);
+}
+
+/* On one thread and with a call at each access, a long launch would take minutes. */
 static bool is_worth_monitoring(const opencl_device *self, const function *called) {
-    double seconds = fmin(called->seconds[0], called->seconds[1]);
-    return seconds <= fmax(SHORT_SECONDS, MONITORED_CORE_SECONDS / self->facts.units);
+    return usual_seconds(called) <= fmax(SHORT_SECONDS, MONITORED_CORE_SECONDS / self->facts.units);
 }
 
 /* The most searching edition that the call asks for and that builds. */
@@ -285,7 +288,7 @@ static opvet_status call_kernel(opencl_device *self, function *called, const opv
         self->host->restart_clock(MONITORED_ALLOWANCE);
     }
     opvet_status status = land(self, enqueue(self, called, which, call), seen);
-    if (which == EDITION_MONITORED) seen->seconds = fmin(called->seconds[0], called->seconds[1]);
+    if (which == EDITION_MONITORED) seen->seconds = usual_seconds(called);
     if (which != EDITION_USUAL) return status;
     called->seconds[1] = called->seconds[0];
     called->seconds[0] = seen->seconds;

@@ -106,15 +106,7 @@ static void finish_lse(const opvet_reduction *walk, opvet_totals *totals, size_t
 }
 
 /* OPVET_FOLD_METHOD, for a plain sum. */
-#define SUM_METHOD(name, reference, conclude, launching)                                           \
-    static opvet_status name##_prepare(const opvet_problem *problem, opvet_work *work) {           \
-        return prepare_sum(problem, work, reference);                                              \
-    }                                                                                              \
-    static opvet_status name##_ref(const opvet_problem *problem, size_t first, size_t count,       \
-                                   opvet_sink *sink) {                                             \
-        return ref_sum(problem, first, count, sink, reference, conclude);                          \
-    }                                                                                              \
-    static opvet_status name##_launch(const opvet_problem *problem) { return launching; }
+#define SUM_METHOD(...) OPVET_FOLD_METHOD_BY(prepare_sum, ref_sum, __VA_ARGS__)
 
 #define SUM_HOOKS(name)                                                                            \
     .patterns = {{"signs"}}, .cases = opvet_reduction_cases, .gen = opvet_gen_signs,               \
