@@ -1,21 +1,8 @@
 /* max_pool and average_pool: ONNX's. Padding is never the maximum, and adds nothing to a sum. */
 #include <stdio.h>
 
+#include "pool.h"
 #include "product.h"
-#include "window.h"
-
-enum { CEIL_MODE = WINDOW_ATTRIBUTE_COUNT, COUNT_INCLUDE_PAD };
-enum { TASK_ELEMENTS = 1 << 15 };
-
-static window window_of(const opvet_problem *problem) {
-    window slides;
-    window_read(problem, NULL, problem->attributes[CEIL_MODE].integer, &slides);
-    return slides;
-}
-
-static span taps_inside(const window_axis *axis, int64_t output) {
-    return window_inside(axis, window_place(axis, output, 0), axis->dilation, axis->kernel);
-}
 
 static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     const opvet_tensor *x = problem->inputs;
@@ -179,12 +166,6 @@ OPVET_INLINE void take_spaced(double *restrict y, const double *restrict x, size
     for (size_t i = 0; i < count; i++) y[i] = larger_or_nan(y[i], x[i * stride]);
 }
 
-/* A constant stride vectorises. */
-#define WITH_STRIDE(function, stride, ...)                                                         \
-    ((stride) == 1   ? function(__VA_ARGS__, 1)                                                    \
-     : (stride) == 2 ? function(__VA_ARGS__, 2)                                                    \
-                     : function(__VA_ARGS__, stride))
-
 static void take_run(void *context, span outputs, size_t source) {
     pooling *block = context;
     WITH_STRIDE(take_spaced, block->stride, block->y + outputs.first,
@@ -258,16 +239,6 @@ static void add_run(void *context, span outputs, size_t source) {
                 outputs.count);
 }
 
-/* What ceil_mode adds past the padding never counts. */
-static double counted_taps(const opvet_problem *problem, const window_axis *axis, int64_t output) {
-    window_axis counted = *axis;
-    if (problem->attributes[COUNT_INCLUDE_PAD].integer) {
-        counted.input += axis->before + axis->after;
-        counted.before = 0;
-    }
-    return (double)taps_inside(&counted, output).count;
-}
-
 static void count_terms(pooling *block) {
     const window_axis *axes = block->slides.axes;
     size_t width = (size_t)axes[2].output, row = block->outputs.first / width;
@@ -322,90 +293,6 @@ static void average_tailor(const opvet_problem *problem, int32_t input, opvet_va
                       (double)window_of(problem).taps;
 }
 
-/* The kernel pools down the rows into one padded line, and then along that. */
-typedef struct job {
-    const opvet_problem *problem;
-    window slides;
-    bool averages;
-    size_t rows, per_task; /* of the output */
-    size_t line;           /* the padded length */
-    const double *scales;  /* for each column of an average */
-    _Atomic bool lacks_memory;
-} job;
-
-OPVET_INLINE void merge(bool averages, double *restrict y, const double *restrict x, size_t count,
-                        size_t stride) {
-    if (averages)
-        for (size_t i = 0; i < count; i++) y[i] += x[i * stride];
-    else
-        for (size_t i = 0; i < count; i++)
-            y[i] = y[i] >= x[i * stride] || isnan(y[i]) ? y[i] : x[i * stride];
-}
-
-static void pool_row(const job *self, size_t row, double *line, double *x, double *y) {
-    const opvet_problem *problem = self->problem;
-    const window_axis *deep = self->slides.axes, *down = deep + 1, *across = deep + 2;
-    size_t width = (size_t)across->input, count = (size_t)across->output;
-    int64_t out_y = (int64_t)row % down->output, slice = (int64_t)row / down->output;
-    int64_t out_z = slice % deep->output, channel = slice / deep->output;
-    span taps_z = taps_inside(deep, out_z), taps_y = taps_inside(down, out_y);
-    for (size_t i = 0; i < taps_z.count; i++)
-        for (size_t j = 0; j < taps_y.count; j++) {
-            int64_t z =
-                channel * deep->input + window_place(deep, out_z, (int64_t)(taps_z.first + i));
-            int64_t at = z * down->input + window_place(down, out_y, (int64_t)(taps_y.first + j));
-            double *inside = line + across->before;
-            problem->host->load(problem->inputs, (size_t)at * width, width, i + j ? x : inside);
-            if (i + j) merge(self->averages, inside, x, width, 1);
-        }
-    for (size_t i = 0; i < count; i++) y[i] = self->averages ? 0 : -INFINITY;
-    for (int64_t tap = 0; tap < across->kernel; tap++)
-        WITH_STRIDE(merge, (size_t)across->stride, self->averages, y, line + tap * across->dilation,
-                    count);
-    if (self->averages) {
-        double scale =
-            1 / (counted_taps(problem, deep, out_z) * counted_taps(problem, down, out_y));
-        for (size_t i = 0; i < count; i++) y[i] *= scale * self->scales[i];
-    }
-    problem->host->store(problem->dtype, y, count, opvet_element(problem->outputs, row * count));
-}
-
-static void pool_rows(void *context, size_t index) {
-    job *self = context;
-    double *line = allocate(3 * self->line, sizeof *line);
-    if (!line) {
-        self->lacks_memory = true;
-        return;
-    }
-    for (size_t i = 0; i < self->line; i++) line[i] = self->averages ? 0 : -INFINITY;
-    span rows = piece_of(self->rows, self->per_task, index);
-    for (size_t i = 0; i < rows.count; i++)
-        pool_row(self, rows.first + i, line, line + self->line, line + 2 * self->line);
-    free(line);
-}
-
-static opvet_status launch(const opvet_problem *problem, bool averages) {
-    job self = {problem, window_of(problem), averages};
-    const window_axis *across = &self.slides.axes[WINDOW_AXES - 1];
-    size_t count = (size_t)across->output;
-    self.line = (size_t)(across->before + across->input + across->after + across->stride);
-    self.rows = opvet_size(problem->outputs) / count;
-    self.per_task =
-        opvet_ceil_div(TASK_ELEMENTS, self.line * self.slides.taps / (size_t)across->kernel);
-    double *scales = allocate(count, sizeof *scales);
-    if (!scales) return fail_memory(problem->host);
-    for (size_t i = 0; averages && i < count; i++)
-        scales[i] = 1 / counted_taps(problem, across, (int64_t)i);
-    self.scales = scales;
-    opvet_run_tasks(problem->host, opvet_ceil_div(self.rows, self.per_task), pool_rows, &self);
-    free(scales);
-    return self.lacks_memory ? fail_memory(problem->host) : OPVET_OK;
-}
-
-static opvet_status max_launch(const opvet_problem *problem) { return launch(problem, false); }
-
-static opvet_status average_launch(const opvet_problem *problem) { return launch(problem, true); }
-
 static void count_work(const opvet_problem *problem, opvet_counts *counts) {
     counts->flops = (double)opvet_size(problem->outputs) * (double)window_of(problem).taps;
 }
@@ -434,7 +321,7 @@ const opvet_operator max_pool_operator = {
     .prepare = prepare,
     .ref = max_ref,
     .compare = max_compare,
-    .launch = max_launch,
+    .launch = max_pool_launch,
     .count = count_work,
     .timed_shapes = TIMED,
 };
@@ -456,7 +343,7 @@ const opvet_operator average_pool_operator = {
     .tailor = average_tailor,
     .prepare = prepare,
     .ref = average_ref,
-    .launch = average_launch,
+    .launch = average_pool_launch,
     .count = count_work,
     .timed_shapes = TIMED,
 };

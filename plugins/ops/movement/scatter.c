@@ -3,16 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "copy.h"
-#include "indices.h"
-
-enum { REDUCTION = NEGATIVE_INDICES + 1 };
-enum { PUT, ADD, MUL, MAX, MIN };
-enum { SHEET_ELEMENTS = 1 << 16, LEAST_COLUMNS = 64 };
-
-static int64_t reduction_of(const opvet_problem *problem) {
-    return problem->attributes[REDUCTION].integer;
-}
+#include "scatter.h"
 
 static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     const opvet_host *host = problem->host;
@@ -93,61 +84,6 @@ static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
     return fill_indices(problem, fill, places, true);
 }
 
-/* The whole axis, for some neighbouring places on the last one. No update leaves its sheet. */
-typedef struct sheet {
-    size_t first, pitch, rows, columns;                             /* of x and y */
-    size_t first_update, update_pitch, update_rows, update_columns; /* and of the others */
-} sheet;
-
-static size_t last_length(const opvet_problem *problem, int32_t input) {
-    const opvet_tensor *tensor = &problem->inputs[input];
-    return axis_of(problem) == tensor->rank - 1 ? 1 : (size_t)tensor->shape[tensor->rank - 1];
-}
-
-static size_t sheet_columns(const opvet_problem *problem) {
-    size_t fitting = SHEET_ELEMENTS / (size_t)axis_length(problem) / LEAST_COLUMNS * LEAST_COLUMNS;
-    return opvet_lesser(opvet_lesser(opvet_greater(fitting, LEAST_COLUMNS), OPVET_BLOCK),
-                        last_length(problem, X));
-}
-
-/* `line` counts places on the axes that are neither the axis nor the last. */
-static sheet sheet_at(const opvet_problem *problem, size_t line, size_t column, size_t columns) {
-    const opvet_tensor *x = &problem->inputs[X], *indices = &problem->inputs[INDICES];
-    int32_t axis = axis_of(problem);
-    size_t updated = last_length(problem, INDICES);
-    sheet made = {column,
-                  (size_t)opvet_stride(x, axis),
-                  (size_t)x->shape[axis],
-                  opvet_lesser(columns, last_length(problem, X) - column),
-                  column,
-                  (size_t)opvet_stride(indices, axis),
-                  (size_t)indices->shape[axis],
-                  column < updated ? opvet_lesser(columns, updated - column) : 0};
-    for (int32_t i = x->rank - 2; i >= 0; i--) {
-        if (i == axis) continue;
-        size_t place = line % (size_t)x->shape[i];
-        line /= (size_t)x->shape[i];
-        made.first += place * (size_t)opvet_stride(x, i);
-        made.first_update += place * (size_t)opvet_stride(indices, i);
-        if (place >= (size_t)indices->shape[i]) made.update_columns = 0;
-    }
-    return made;
-}
-
-static sheet sheet_of_unit(const opvet_problem *problem, size_t unit) {
-    size_t columns = sheet_columns(problem),
-           across = opvet_ceil_div(last_length(problem, X), columns);
-    return sheet_at(problem, unit / across, unit % across * columns, columns);
-}
-
-static void plan_sheets(const opvet_problem *problem, opvet_work *work) {
-    if (!work->units) return;
-    size_t rows = (size_t)axis_length(problem), width = last_length(problem, X);
-    size_t columns = sheet_columns(problem);
-    work->units = work->units / rows / width * opvet_ceil_div(width, columns);
-    work->grain = opvet_ceil_div(SHEET_ELEMENTS / 4, rows * columns);
-}
-
 /* The updates to each place, found at the first dispute over which of them won. `links` has an
  * entry for each element of y and then for each update: that of the next update there, or 0. */
 typedef struct rivals {
@@ -167,25 +103,6 @@ static void release(void *state) {
     rivals *shared = state;
     if (shared) free(shared->links);
     free(shared);
-}
-
-/* A run of a sheet's updates, and for each its row and then its column, `step` further each. */
-typedef struct run {
-    size_t first, count, step;
-    int64_t rows[OPVET_BLOCK];
-} run;
-
-/* `turn` starts at 0. On false, `status` says whether all was well. */
-static bool next_run(const opvet_problem *problem, const sheet *on, run *at, size_t *turn,
-                     opvet_status *status) {
-    if (*turn >= on->update_rows || !on->update_columns) return false;
-    bool is_line = on->update_pitch == 1;
-    at->first = on->first_update + *turn * on->update_pitch;
-    at->count = is_line ? opvet_lesser(on->update_rows - *turn, OPVET_BLOCK) : on->update_columns;
-    at->step = !is_line;
-    *turn += is_line ? at->count : 1;
-    *status = load_indices(problem, at->first, at->count, at->rows);
-    return *status == OPVET_OK;
 }
 
 typedef union number {
@@ -356,87 +273,6 @@ static void compare(const opvet_problem *problem, const opvet_tile *tile, bool *
     }
 }
 
-typedef struct job {
-    const opvet_problem *problem;
-    opvet_work work;
-    _Atomic bool failed;
-} job;
-
-OPVET_INLINE void put_run(char *y, const char *updates, const run *at, size_t pitch, size_t size) {
-    for (size_t i = 0; i < at->count; i++)
-        memcpy(y + ((size_t)at->rows[i] * pitch + i * at->step) * size, updates + i * size, size);
-}
-
-#define REDUCED(reduction, a, b, wide)                                                             \
-    ((reduction) == ADD                                           ? (wide)(a) + (wide)(b)          \
-     : (reduction) == MUL                                         ? (wide)(a) * (wide)(b)          \
-     : (a) != (a) || ((reduction) == MAX ? (b) < (a) : (a) < (b)) ? (wide)(a)                      \
-                                                                  : (wide)(b))
-
-#define REDUCE_RUN(type, wide)                                                                     \
-    for (size_t i = 0; i < at->count; i++) {                                                       \
-        size_t place = (size_t)at->rows[i] * pitch + i * at->step;                                 \
-        ((type *)y)[place] =                                                                       \
-            (type)REDUCED(reduction, ((type *)y)[place], ((const type *)updates)[i], wide);        \
-    }
-
-static void reduce_halves(const opvet_problem *problem, char *y, const run *at, size_t pitch) {
-    const opvet_host *host = problem->host;
-    int64_t reduction = reduction_of(problem);
-    opvet_tensor from_here = *problem->outputs;
-    from_here.data = y;
-    double updates[OPVET_BLOCK], value;
-    host->load(&problem->inputs[UPDATES], at->first, at->count, updates);
-    for (size_t i = 0; i < at->count; i++) {
-        size_t place = (size_t)at->rows[i] * pitch + i * at->step;
-        host->load(&from_here, place, 1, &value);
-        value = REDUCED(reduction, value, updates[i], double);
-        host->store(problem->dtype, &value, 1, opvet_element(&from_here, place));
-    }
-}
-
-static void apply_run(const opvet_problem *problem, char *y, const run *at, size_t pitch) {
-    const char *updates = opvet_element(&problem->inputs[UPDATES], at->first);
-    int64_t reduction = reduction_of(problem);
-    switch (reduction == PUT ? opvet_dtype_size(problem->dtype) : problem->dtype) {
-    case 1: put_run(y, updates, at, pitch, 1); break;
-    case 2: put_run(y, updates, at, pitch, 2); break;
-    case 4: put_run(y, updates, at, pitch, 4); break;
-    case 8: put_run(y, updates, at, pitch, 8); break;
-    case OPVET_FLOAT32: REDUCE_RUN(float, float) break;
-    case OPVET_FLOAT64: REDUCE_RUN(double, double) break;
-    case OPVET_INT32: REDUCE_RUN(int32_t, uint32_t) break;
-    case OPVET_INT64: REDUCE_RUN(int64_t, uint64_t) break;
-    case OPVET_INT8: REDUCE_RUN(int8_t, int) break;
-    case OPVET_UINT8: REDUCE_RUN(uint8_t, int) break;
-    default: reduce_halves(problem, y, at, pitch); break;
-    }
-}
-
-static void scatter_sheets(void *context, size_t index) {
-    job *self = context;
-    const opvet_problem *problem = self->problem;
-    size_t end = opvet_lesser((index + 1) * self->work.grain, self->work.units);
-    opvet_status status = OPVET_OK;
-    run at;
-    for (size_t unit = index * self->work.grain; status == OPVET_OK && unit < end; unit++) {
-        sheet on = sheet_of_unit(problem, unit);
-        for (size_t turn = 0; next_run(problem, &on, &at, &turn, &status);)
-            apply_run(problem, opvet_element(problem->outputs, on.first), &at, on.pitch);
-    }
-    if (status != OPVET_OK) self->failed = true;
-}
-
-static opvet_status launch(const opvet_problem *problem) {
-    job self = {problem, {opvet_size(problem->outputs), 1}};
-    box all = box_between(problem->inputs, problem->outputs);
-    box_copy(problem->host, &all);
-    plan_sheets(problem, &self.work);
-    opvet_run_tasks(problem->host, opvet_ceil_div(self.work.units, self.work.grain), scatter_sheets,
-                    &self);
-    return self.failed ? OPVET_FAILED : OPVET_OK;
-}
-
 static const char *const TIMED[] = {"16x256, 4096", "128x512, 65536", "1024x1024, 1048576",
                                     "4096x4096, 16777216", NULL};
 
@@ -460,6 +296,6 @@ const opvet_operator scatter_elements_operator = {
     .release = release,
     .ref = ref,
     .compare = compare,
-    .launch = launch,
+    .launch = scatter_launch,
     .timed_shapes = TIMED,
 };
