@@ -78,6 +78,7 @@ static void add_run_settings(suite *self, const settings *list) {
     settings earlier = self->run_settings;
     for (size_t i = 0; i < list->count; i++) {
         const setting *item = &list->items[i];
+        if (!strcmp(item->key, "include")) continue; /* spent, and each test would read it again */
         /* A replay must not write over the results that it was copied from. */
         bool is_of_results = keys_of(item)->read == read_output || !strcmp(item->key, "shard");
         if (item->at.file && is_of_results && settings_find(&earlier, "case")) continue;

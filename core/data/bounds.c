@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "numeric/array.h"
+#include "numeric/view.h"
 
 double bounds_spacing(const float_format *format, double value) {
     return ldexp(1, ilogb(fmax(fabs(value), format->precision.smallest)) - format->digits + 1);
@@ -70,10 +71,19 @@ bool bounds_hold_usual(const bounds *limits) {
     return usual->first >= limits->least && usual->second <= limits->most;
 }
 
-static double replacement(const bounds *limits, uint64_t key) {
-    double share = (double)(hash_mix(key) >> 11) * 0x1p-53;
-    double value = limits->low * (1 - share) + limits->high * share;
-    return fmin(round_toward(limits, fmax(value, limits->low), 1), limits->high);
+/* Uniform values from low to high that the tensor and the kernel can both hold. */
+static void draw_replacements(const bounds *limits, uint64_t key, const uint16_t *places,
+                              size_t count, double *values) {
+    for (size_t i = 0; i < count; i++) {
+        double share = (double)(int64_t)(hash_mix(key + places[i]) >> 11) * 0x1p-53;
+        values[i] = limits->low * (1 - share) + limits->high * share;
+    }
+    if (limits->type->format) array_best()->round(limits->type->format, values, count);
+    if (limits->narrow) array_best()->round(limits->narrow, values, count);
+    for (size_t i = 0; i < count; i++) {
+        double raised = values[i] > limits->low ? values[i] : limits->low;
+        values[i] = raised < limits->high ? raised : limits->high;
+    }
 }
 
 /* Most blocks need no change, and this finds that out two values at a time. */
@@ -90,6 +100,20 @@ static bool has_finite_outside(const bounds *limits, double *values, size_t coun
     return outside[0] | outside[2];
 }
 
+/* Lists the elements that must change. No branch: kept and other values may alternate by chance. */
+static size_t find_strays(const bounds *limits, const double *values, const double *rounded,
+                          size_t count, uint16_t *places) {
+    size_t strays = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = rounded[i];
+        bool is_kept = (value == values[i]) & (value >= limits->least) & (value <= limits->most) &
+                       ((fabs(value) >= limits->flushed_below) | (value == 0));
+        places[strays] = (uint16_t)i;
+        strays += !(is_kept | (!isfinite(values[i]) & !limits->is_finite));
+    }
+    return strays;
+}
+
 void bounds_confine(const bounds *limits, uint64_t key, size_t count, void *elements) {
     const array_functions *array = array_best();
     opvet_dtype dtype = limits->type->dtype;
@@ -99,18 +123,17 @@ void bounds_confine(const bounds *limits, uint64_t key, size_t count, void *elem
     if (is_range_all && !has_finite_outside(limits, values, count)) return;
     memcpy(rounded, values, count * sizeof *values);
     if (limits->narrow) array->round(limits->narrow, rounded, count);
-    for (size_t i = 0; i < count; i++) {
-        double value = rounded[i];
-        /* One branch, and seldom taken: finite and other values may alternate by chance. */
-        bool is_kept = (value == values[i]) & (value >= limits->least) & (value <= limits->most) &
-                       (fabs(value) >= limits->flushed_below);
-        if (is_kept | (!isfinite(values[i]) & !limits->is_finite)) continue;
-        if (!(value >= limits->least && value <= limits->most))
-            value = replacement(limits, key + i);
-        if (fabs(value) < limits->flushed_below) value = copysign(0, value);
-        if (value != values[i])
-            array->narrow(dtype, &value, 1, (char *)elements + i * opvet_dtype_size(dtype));
+    uint16_t places[OPVET_BLOCK];
+    size_t strays = find_strays(limits, values, rounded, count, places);
+    draw_replacements(limits, key, places, strays, values);
+    for (size_t i = 0; i < strays; i++) {
+        double value = rounded[places[i]];
+        if (value >= limits->least && value <= limits->most) values[i] = value;
+        if (fabs(values[i]) < limits->flushed_below) values[i] = copysign(0, values[i]);
     }
+    uint64_t changed[OPVET_BLOCK];
+    array->narrow(dtype, values, strays, changed);
+    view_put(changed, opvet_dtype_size(dtype), opvet_dtype_size(dtype), places, strays, elements);
 }
 
 static void add_bits(specials *found, uint64_t bits) { found->bits[found->count++] = bits; }

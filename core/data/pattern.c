@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "numeric/array.h"
+#include "numeric/view.h"
 
 /* One element. A pattern returns its value, or sets its bits. */
 typedef struct spot {
@@ -339,12 +340,6 @@ void pattern_prepare(canvas *on) {
     on->highest_exponent = ilogb(fmax(nextafter(largest, 0), ldexp(1, on->lowest_exponent)));
 }
 
-/* With a constant size, each copy is one store. */
-static inline void put_bits(const stroke *block, size_t size, char *elements) {
-    for (size_t i = 0; i < block->with_bits; i++)
-        memcpy(elements + block->places[i] * size, &block->bits[i], size);
-}
-
 static void paint_block(const canvas *on, uint64_t first, size_t count, void *elements) {
     const array_functions *array = array_best();
     opvet_dtype dtype = on->limits.type->dtype;
@@ -364,12 +359,8 @@ static void paint_block(const canvas *on, uint64_t first, size_t count, void *el
 
     /* Bits go in last and unconverted: a conversion would make every NaN the same. */
     array->narrow(dtype, block.values, count, elements);
-    switch (opvet_dtype_size(dtype)) {
-    case 1: put_bits(&block, 1, elements); break;
-    case 2: put_bits(&block, 2, elements); break;
-    case 4: put_bits(&block, 4, elements); break;
-    default: put_bits(&block, 8, elements); break;
-    }
+    view_put(block.bits, sizeof *block.bits, opvet_dtype_size(dtype), block.places, block.with_bits,
+             elements);
 }
 
 void pattern_fill(const canvas *on, uint64_t first, size_t count, void *elements) {

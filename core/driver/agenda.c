@@ -29,7 +29,9 @@ static bool add_fixtures(drafter *self, const declared *which, selection chosen)
     arena *memory = &from->given.memory;
     test asked = {.name = which->section.name, .at = which->section.at};
     merge_settings(&from->given, which, &chosen, &self->scratch, &asked.settings);
-    text *request = crew_request(&from->workers, REQUEST_CHECK, &from->plugins);
+    /* One worker answers all, and keeps what it has loaded. */
+    text *request =
+        crew_request(&from->workers, REQUEST_CHECK, self->made->count ? NULL : &from->plugins);
     test_put(request, &asked);
     wire_put(request, !from->given.names_no_test);
     wire answer;

@@ -40,28 +40,52 @@ static void merge_findings(finding *into, const finding *other) {
     *into = sum;
 }
 
+/* `index` is past all that it holds. */
+static void extend_finding(finding *self, size_t index, size_t column) {
+    if (!self->count++) {
+        self->first = index;
+        self->first_column = column;
+    } else if (self->step != 1) {
+        self->step = common_divisor(index - self->last, self->step);
+    }
+    self->last = index;
+    self->first_column = size_min(self->first_column, column);
+    self->last_column = size_max(self->last_column, column);
+}
+
+static void add_finding(const opvet_tensor *output, const opvet_tile *tile,
+                        const array_limit *limit, finding *found, finding *into) {
+    if (!found->count) return;
+    size_t i = found->first - tile->first;
+    if (opvet_dtype_is_float(output->dtype)) {
+        found->exact = tile->exact[i];
+        found->limit =
+            array_limit_of(limit, output->dtype, found->exact, tile->error ? tile->error[i] : 0);
+    } else {
+        found->integer = tile->integers[i];
+    }
+    merge_findings(into, found);
+}
+
 static void record_wrong(const hearing *matter, const opvet_tile *tile, const array_limit *limit,
                          const bool *wrong, verdict *into) {
+    if (!memchr(wrong, true, tile->count)) return;
     const opvet_tensor *output = &matter->problem->outputs[tile->output];
+    const char *poison = (const char *)&matter->poison[tile->output];
     size_t size = opvet_dtype_size(output->dtype);
     size_t columns = output->rank ? (size_t)output->shape[output->rank - 1] : 1;
-    for (size_t i = 0; i < tile->count; i++) {
+    finding mismatched = {0}, unwritten = {0};
+    for (size_t i = 0, column = tile->first % columns; i < tile->count; i++, column++) {
+        if (column == columns) column = 0;
         if (!wrong[i]) continue;
-        size_t index = tile->first + i;
-        bool untouched =
-            matter->is_poisoned[tile->output] &&
-            !memcmp((char *)output->data + index * size, &matter->poison[tile->output], size);
-        finding *kind = &(untouched ? into->unwritten : into->wrong)[tile->output];
-        finding one = {1, index, index, 0, index % columns, index % columns};
-        if (!opvet_dtype_is_float(output->dtype)) {
-            one.integer = tile->integers[i];
-        } else if (!kind->count || index < kind->first) {
-            one.exact = tile->exact[i];
-            one.limit =
-                array_limit_of(limit, output->dtype, one.exact, tile->error ? tile->error[i] : 0);
-        }
-        merge_findings(kind, &one);
+        const char *got = (char *)output->data + (tile->first + i) * size;
+        if (matter->is_poisoned[tile->output] && *got == *poison && !memcmp(got, poison, size))
+            extend_finding(&unwritten, tile->first + i, column);
+        else
+            extend_finding(&mismatched, tile->first + i, column);
     }
+    add_finding(output, tile, limit, &mismatched, &into->wrong[tile->output]);
+    add_finding(output, tile, limit, &unwritten, &into->unwritten[tile->output]);
 }
 
 /* Would the limit, or no limit at all, tell these values from zeros? */
@@ -100,8 +124,9 @@ static void hear_appeals(const hearing *matter, const opvet_tile *emitted, const
     opvet_problem prepared = *matter->problem;
     prepared.state = reference_state_of(emitted);
     matter->op->compare(&prepared, emitted, wrong);
+    if (!memcmp(was_wrong, wrong, tile->count * sizeof *wrong)) return;
     for (size_t i = 0; i < tile->count; i++)
-        if (was_wrong[i] && !wrong[i]) ulps[i] = 0;
+        if (was_wrong[i] > wrong[i]) ulps[i] = 0;
 }
 
 static double share_of_limit(const opvet_tensor *output, const opvet_tile *tile,
@@ -113,11 +138,20 @@ static double share_of_limit(const opvet_tensor *output, const opvet_tile *tile,
     return allowed > 0 ? fabs(got - exact) / allowed : 0;
 }
 
+size_t judge_worst_of(const double *ulps, size_t count) {
+    size_t worst = 0;
+    double most = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (__builtin_expect(!(ulps[i] > most), 1)) continue;
+        most = ulps[i];
+        worst = i;
+    }
+    return worst;
+}
+
 static void note_worst(const opvet_tensor *output, const opvet_tile *tile, const array_limit *limit,
                        const double *ulps, verdict *into) {
-    size_t worst = 0;
-    for (size_t i = 1; i < tile->count; i++)
-        if (ulps[i] > ulps[worst]) worst = i;
+    size_t worst = judge_worst_of(ulps, tile->count);
     if (!(ulps[worst] > into->max_ulp)) return;
     into->max_ulp = ulps[worst];
     into->limit_share = ulps[worst] > PLAIN_ULPS ? share_of_limit(output, tile, limit, worst) : 0;

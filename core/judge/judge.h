@@ -61,3 +61,6 @@ typedef struct hearing {
 /* `verdicts` has room for one a thread of the pool; the first gets the whole. Fails only if the
  * reference does. */
 bool judge(const hearing *matter, pool *threads, verdict *verdicts, cause *why);
+
+/* The place of the first of the largest distances. */
+size_t judge_worst_of(const double *ulps, size_t count);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "judge/explain.h"
 #include "model/curve.h"
@@ -48,23 +49,29 @@ static void add_point(const sketcher *self, const heard_tile *heard, size_t i, c
     curve_add(into, point);
 }
 
+/* Cell by cell, from the first bad element. */
+static void count_bad(const sketcher *self, const heard_tile *heard, size_t i, sheet *into) {
+    const opvet_tile *tile = heard->tile;
+    while (i < tile->count) {
+        size_t row = (tile->first + i) / self->columns, column = (tile->first + i) % self->columns;
+        size_t width =
+            size_min(self->cell_width - column % self->cell_width, self->columns - column);
+        size_t bad = 0;
+        for (size_t end = size_min(i + width, tile->count); i < end; i++) bad += heard->wrong[i];
+        into->bad[row / self->cell_height][column / self->cell_width] += bad;
+    }
+}
+
 static void see_tile(onlooker *watching, const heard_tile *heard, size_t thread) {
     sketcher *self = (sketcher *)watching;
     const opvet_tile *tile = heard->tile;
     if (tile->output != self->output || !tile->count) return;
     sheet *into = &self->sheets[thread];
-    size_t worst = 0, first_bad = tile->count;
-    for (size_t i = 0; i < tile->count; i++) {
-        if (heard->ulps[i] > heard->ulps[worst]) worst = i;
-        if (!heard->wrong[i]) continue;
-        size_t index = tile->first + i;
-        first_bad = size_min(first_bad, i);
-        into->bad[index / self->columns / self->cell_height]
-                 [index % self->columns / self->cell_width]++;
-    }
+    const bool *first_bad = memchr(heard->wrong, true, tile->count);
+    if (first_bad) count_bad(self, heard, (size_t)(first_bad - heard->wrong), into);
     if (!opvet_dtype_is_float(self->matter->problem->outputs[self->output].dtype)) return;
-    add_point(self, heard, worst, &into->errors);
-    if (first_bad < tile->count) add_point(self, heard, first_bad, &into->errors);
+    add_point(self, heard, judge_worst_of(heard->ulps, tile->count), &into->errors);
+    if (first_bad) add_point(self, heard, (size_t)(first_bad - heard->wrong), &into->errors);
     size_t start = ceil_div(tile->first, self->stride) * self->stride - tile->first;
     for (size_t i = start; i < tile->count; i += self->stride)
         add_point(self, heard, i, &into->errors);

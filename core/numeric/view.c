@@ -10,6 +10,9 @@
 /* Rows shorter than this are not worth a call or a loop each. */
 enum { SHORT_ROW = 12 };
 
+/* A transposed tensor goes so many rows at a time, so as to use each cache line that it touches. */
+enum { BAND = 16 };
+
 /* A tensor's axes, innermost first, with those merged that can be. At least two. */
 typedef struct layout {
     int rank;
@@ -74,13 +77,22 @@ INLINE void copy_row(size_t size, bool gathers, char *strided, ptrdiff_t stride,
     }
 }
 
+INLINE void copy_columns(size_t size, bool gathers, block part, size_t row, size_t height) {
+    char *top = part.strided + (ptrdiff_t)row * part.row_stride * (ptrdiff_t)size;
+    for (size_t column = 0; column < part.columns; column++)
+        copy_line(size, gathers, top + (ptrdiff_t)column * part.column_stride * (ptrdiff_t)size,
+                  part.row_stride, part.packed + (row * part.columns + column) * size, part.columns,
+                  height);
+}
+
 INLINE void copy_rows(size_t size, bool gathers, block part) {
     if (part.columns < SHORT_ROW && part.rows > part.columns) {
-        for (size_t column = 0; column < part.columns; column++) {
-            char *top = part.strided + (ptrdiff_t)column * part.column_stride * (ptrdiff_t)size;
-            copy_line(size, gathers, top, part.row_stride, part.packed + column * size,
-                      part.columns, part.rows);
-        }
+        copy_columns(size, gathers, part, 0, part.rows);
+        return;
+    }
+    if (part.row_stride == 1 && part.column_stride >= BAND && part.rows >= BAND / 2) {
+        for (size_t row = 0; row < part.rows; row += BAND)
+            copy_columns(size, gathers, part, row, size_min(part.rows - row, BAND));
         return;
     }
     for (size_t row = 0; row < part.rows; row++) {
@@ -158,6 +170,21 @@ void view_scatter(const opvet_tensor *tensor, size_t first, size_t count, const 
         copy_range(tensor, false, first, count, (char *)elements);
     } else {
         memcpy(dense_element(tensor, first), elements, count * opvet_dtype_size(tensor->dtype));
+    }
+}
+
+INLINE void put_each(const char *from, size_t pitch, size_t size, const uint16_t *places,
+                     size_t count, char *elements) {
+    for (size_t i = 0; i < count; i++) memcpy(elements + places[i] * size, from + i * pitch, size);
+}
+
+void view_put(const void *from, size_t pitch, size_t size, const uint16_t *places, size_t count,
+              void *elements) {
+    switch (size) {
+    case 1: put_each(from, pitch, 1, places, count, elements); break;
+    case 2: put_each(from, pitch, 2, places, count, elements); break;
+    case 4: put_each(from, pitch, 4, places, count, elements); break;
+    default: put_each(from, pitch, 8, places, count, elements); break;
     }
 }
 

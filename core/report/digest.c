@@ -12,6 +12,18 @@ const char *digest_string(const json_t *line, const char *key) {
     return json_string_value(json_object_get(line, key));
 }
 
+json_t *digest_pick(const json_t *line, const char *names) {
+    json_t *record = json_object(), *value;
+    const char *key;
+    json_object_foreach((json_t *)line, key, value) {
+        size_t length = strlen(key);
+        for (const char *name = names; *name; name = strchr(name, ' ') + 1)
+            if (strncmp(name, key, length) == 0 && name[length] == ' ')
+                json_object_set(record, key, value);
+    }
+    return record;
+}
+
 static double number_at(const json_t *line, const char *key) {
     return json_number_value(json_object_get(line, key));
 }
@@ -122,7 +134,7 @@ static bool name_entry(digest *self, digest_entry *entry, json_t *line, cause *w
     const char *dtype = digest_string(line, "dtype");
     if (!under->test || !under->op || !under->device) return FAIL(why, "this line has no title");
     if (dtype && !dtype_parse(dtype, &under->dtype, why)) return false;
-    entry->test = json_incref(line);
+    entry->test = digest_pick(line, "test op device dtype plan xfail_reason unrunnable ");
     const json_t *variants = json_object_get(line, "unrunnable");
     for (size_t i = 0; i < json_array_size(variants); i++)
         if (json_is_string(json_array_get(variants, i)))
@@ -241,11 +253,15 @@ bool digest_take(digest *self, const char *line, size_t length, cause *why) {
     return ok;
 }
 
-static bool has_verdict(const digest *self, const digest_entry *last) {
-    for (const digest_entry *each = self->entries; each <= last; each++)
-        if (agree_on(each->test, last->test, "test") && agree_on(each->test, last->test, "op") &&
-            agree_on(each->test, last->test, "device") && tally_checked(&each->sum))
-            return true;
+static bool is_same_test(const digest_entry *a, const digest_entry *b) {
+    return agree_on(a->test, b->test, "test") && agree_on(a->test, b->test, "op") &&
+           agree_on(a->test, b->test, "device");
+}
+
+/* A test's dtypes are neighbours. */
+static bool has_verdict(const digest *self, size_t last) {
+    for (size_t i = last + 1; i-- && is_same_test(&self->entries[i], &self->entries[last]);)
+        if (tally_checked(&self->entries[i].sum)) return true;
     return false;
 }
 
@@ -256,7 +272,7 @@ void digest_apply_deferred(digest *self) {
         digest_entry *entry = &self->entries[i];
         if (!entry->deferred || entry->votes < shards) continue;
         bool is_error = is_at(entry->deferred, "status", status_name(STATUS_ERROR));
-        if (!is_error && !has_verdict(self, entry)) continue;
+        if (!is_error && !has_verdict(self, i)) continue;
         json_array_append(entry->problems, entry->deferred);
         entry->sum.counts[is_error ? STATUS_ERROR : STATUS_FAIL]++;
         entry->sum.test_faults += !is_error;

@@ -14,7 +14,7 @@ typedef struct digest_entry {
     tally sum;
     double seconds;   /* known only in the run: its lines have no clock in them */
     text errors;      /* its curve */
-    json_t *test;     /* its first `test` line */
+    json_t *test;     /* of its first `test` line, the fields that are not summed */
     json_t *problems; /* lines: each failure and error, and an example of an xfail */
     json_t *times, *candidates, *search;
     json_t *deferred; /* a line that holds if every shard has it */
@@ -54,6 +54,9 @@ void digest_apply_deferred(digest *self);
 
 /* A string field of a line, or NULL. */
 const char *digest_string(const json_t *line, const char *key);
+
+/* A new object with the fields that the list names, each with a space after it. */
+json_t *digest_pick(const json_t *line, const char *names);
 
 /* One of an entry's problems. Its strings are the digest's. */
 result digest_problem(const digest_entry *entry, size_t i);

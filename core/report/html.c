@@ -51,19 +51,6 @@ static bool add_record(page *self, list_kind kind, json_t *record) {
     return false;
 }
 
-/* A copy of the fields that the list names, each with a space after it. */
-static json_t *pick(const json_t *line, const char *names) {
-    json_t *record = json_object(), *value;
-    const char *key;
-    json_object_foreach((json_t *)line, key, value) {
-        size_t length = strlen(key);
-        for (const char *name = names; *name; name = strchr(name, ' ') + 1)
-            if (strncmp(name, key, length) == 0 && name[length] == ' ')
-                json_object_set(record, key, value);
-    }
-    return record;
-}
-
 static void set_count(json_t *record, const char *key, uint64_t count) {
     if (count) json_object_set_new(record, key, json_integer((json_int_t)count));
 }
@@ -78,7 +65,7 @@ static void add_for_test(page *self, list_kind kind, size_t at, json_t *record) 
 }
 
 static void fold(page *self, const digest_entry *entry) {
-    json_t *record = pick(entry->test, "op device dtype ");
+    json_t *record = digest_pick(entry->test, "op device dtype ");
     json_object_set_new(record, "verdict", json_string(status_name(tally_status(&entry->sum))));
     char *key = json_dumps(record, JSON_COMPACT);
     if (!json_object_get(self->folded, key)) json_object_set(self->folded, key, record);
@@ -97,11 +84,11 @@ static void fold(page *self, const digest_entry *entry) {
 /* Pictures must not take the room of later failures' replay commands. */
 static void add_problem(page *self, const json_t *line, size_t at) {
     bool has_pictures = self->lists[PROBLEMS].length < LIST_TABLE[PROBLEMS].room / 2;
-    json_t *record = pick(line, has_pictures ? FAILURE_FIELDS "map curve " : FAILURE_FIELDS);
+    json_t *record = digest_pick(line, has_pictures ? FAILURE_FIELDS "map curve " : FAILURE_FIELDS);
     const json_t *original = json_object_get(line, "original");
     if (original)
         json_object_set_new(record, "original",
-                            pick(original, has_pictures ? "shapes map curve " : "shapes "));
+                            digest_pick(original, has_pictures ? "shapes map curve " : "shapes "));
     add_for_test(self, PROBLEMS, at, record);
 }
 
@@ -111,14 +98,15 @@ static void add_details(page *self, const digest_entry *entry, size_t at) {
     json_array_foreach(entry->problems, i, line) { add_problem(self, line, at); }
     json_array_foreach(entry->times, i, line) {
         add_for_test(self, TIMES, at,
-                     pick(line, CASE_FIELDS "median_s median_low_s median_high_s cache noisy "
-                                            "gb_per_s flop_per_s roofline_share roofline_gb_per_s "
-                                            "roofline_flop_per_s versus ratio comparison "
-                                            "baseline_s params "));
+                     digest_pick(line,
+                                 CASE_FIELDS "median_s median_low_s median_high_s cache noisy "
+                                             "gb_per_s flop_per_s roofline_share roofline_gb_per_s "
+                                             "roofline_flop_per_s versus ratio comparison "
+                                             "baseline_s params "));
     }
     json_array_foreach(entry->candidates, i, line) {
         add_for_test(self, CANDIDATES, at,
-                     pick(line, "params trial median_s default dropped best status fault "));
+                     digest_pick(line, "params trial median_s default dropped best status fault "));
     }
     json_t *errors = json_loads(text_string(&entry->errors), JSON_DECODE_INT_AS_REAL, NULL);
     if (errors) add_for_test(self, CURVES, at, errors);
@@ -126,7 +114,7 @@ static void add_details(page *self, const digest_entry *entry, size_t at) {
 
 static void add_entry(page *self, const digest_entry *entry, size_t at) {
     const tally *sum = &entry->sum;
-    json_t *record = pick(entry->test, "test op device dtype xfail_reason unrunnable ");
+    json_t *record = digest_pick(entry->test, "test op device dtype xfail_reason unrunnable ");
     json_object_set_new(record, "at", json_integer((json_int_t)at));
     json_object_set_new(record, "verdict", json_string(status_name(tally_status(sum))));
     json_object_set_new(record, "max_ulp", json_real(sum->max_ulp));
@@ -140,8 +128,9 @@ static void add_entry(page *self, const digest_entry *entry, size_t at) {
     if (sum->skip_reason.length && (sum->counts[STATUS_SKIP] || !tally_checked(sum)))
         json_object_set_new(record, "skip_reason", json_string(sum->skip_reason.data));
     if (entry->search)
-        json_object_set_new(record, "search",
-                            pick(entry->search, "strategy points whole tried failed elapsed_s "));
+        json_object_set_new(
+            record, "search",
+            digest_pick(entry->search, "strategy points whole tried failed elapsed_s "));
     if (add_record(self, TESTS, record))
         add_details(self, entry, at);
     else
@@ -151,7 +140,7 @@ static void add_entry(page *self, const digest_entry *entry, size_t at) {
 static void add_data(const digest *all, text *out) {
     page self = {.folded = json_object()};
     for (size_t i = 0; i < all->source_count; i++) {
-        json_t *record = pick(all->sources[i].run, "version command hardware shard shards ");
+        json_t *record = digest_pick(all->sources[i].run, "version command hardware shard shards ");
         json_object_set_new(record, "seed", json_sprintf("%" PRIu64, all->sources[i].seed));
         add_record(&self, RUNS, record);
     }

@@ -141,11 +141,15 @@ static bool launch_into(turn *self, double *seconds) {
 /* A warm-up shows the kernel nearly all of the timed data. That flatters one that keeps its answers
  * piece by piece, and a sound one whose branches get learnt, so it is no fault. New data ends that,
  * but to write it disturbs the caches. This finds which error is the smaller. Two runs of one
- * kernel must agree on it while the machine's speed drifts, so short rounds vote. */
+ * kernel must agree on it while the machine's speed drifts, so short rounds vote. Long rounds get
+ * few votes: where a warm-up matters to a large case, they are all of one mind. */
 static bool gauge_warm_up(turn *self) {
-    enum { FOR = 2, AGAINST = 3, DECISIVE = 24, MOST_ROUNDS = 64 };
+    enum { FOR = 2, AGAINST = 3, DECISIVE = 24, FEWEST_ROUNDS = 3, MOST_ROUNDS = 64 };
+    static const double GAUGE_SECONDS = 0.1;
+    double end = machine_seconds() + GAUGE_SECONDS;
     int lead = 0;
     for (int round = 0; round < MOST_ROUNDS && abs(lead) < DECISIVE; round++) {
+        if (round >= FEWEST_ROUNDS && machine_seconds() > end) break;
         double unseen, warm, rewritten;
         if (!refill(self) || !launch_into(self, &unseen) || !stir(self, false) ||
             !launch_into(self, &warm) || !rewrite(self) || !launch_into(self, &rewritten))

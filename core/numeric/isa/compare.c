@@ -5,14 +5,13 @@
 #include "numeric/isa/isa.h"
 #include "numeric/isa/limit.h"
 
-/* One call's constants, and what it has found so far. */
+/* One call's constants, and where it puts each element's verdict. */
 typedef struct comparison {
     limit_terms terms;
     rounding format;
     double overflow;
     bool equal_nan;
     double ulps_per_distance;
-    array_verdict verdict;
     bool *wrong;
     double *ulps;
 } comparison;
@@ -43,9 +42,8 @@ INLINE reals distance_of(sample in, reals binade) {
     return difference_of(in) * (reals)(REAL_EXPONENT - (real_bits)binade);
 }
 
-INLINE double ulps_of(const comparison *state, double distance) {
-    double ulps = distance * state->ulps_per_distance;
-    return ulps < DBL_MAX ? ulps : DBL_MAX;
+INLINE reals ulps_of(const comparison *state, reals distance) {
+    return reals_min(distance * state->ulps_per_distance, reals_of(DBL_MAX));
 }
 
 /* The usual case: all lanes are finite, and right. Otherwise `judge` must decide. */
@@ -80,25 +78,28 @@ INLINE real_bits are_within_limit(const comparison *state, sample in, reals bina
     return state->equal_nan ? right | (reals_are_nan(in.got) & reals_are_nan(in.exact)) : right;
 }
 
-/* The whole rule, for the `count` elements from index `at`. Returns their distances. */
-static __attribute__((noinline)) reals judge(comparison *state, loop_kind kind, reals got,
-                                             reals exact, reals error, size_t at, size_t count) {
-    sample in = {got, exact, error};
+/* What the vectors so far have shown, lane by lane. */
+typedef struct totals {
+    reals farthest;
+    real_bits wrong, nans;
+} totals;
+
+/* The whole rule, for the `count` elements from index `at`. Lanes past them hold right zeros. */
+INLINE void judge(const comparison *state, loop_kind kind, sample in, size_t at, size_t count,
+                  totals *sum) {
     reals binade = binade_of(state, kind.dtype, in);
     real_bits right =
         kind.exact ? are_identical(state, kind.dtype, in) : are_within_limit(state, in, binade);
-    real_bits finite = reals_are_finite(got) & reals_are_finite(exact);
+    real_bits wrong = ~right >> 63, finite = reals_are_finite(in.got) & reals_are_finite(in.exact);
     reals distance = (reals)((real_bits)distance_of(in, binade) & finite);
-    state->verdict.saw_nan |= any_sign(reals_are_nan(got));
-    if (!state->wrong && !state->ulps && !any_sign(~right)) return distance;
-
-    for (size_t lane = 0; lane < count; lane++) {
-        bool is_wrong = !(right[lane] & REAL_SIGN);
-        state->verdict.wrong += is_wrong;
-        if (state->wrong) state->wrong[at + lane] = is_wrong;
-        if (state->ulps) state->ulps[at + lane] = ulps_of(state, distance[lane]);
-    }
-    return distance;
+    sum->farthest = reals_max(distance, sum->farthest);
+    sum->wrong += wrong;
+    sum->nans |= reals_are_nan(in.got);
+    if (state->wrong)
+        for (size_t lane = 0; lane < count; lane++) state->wrong[at + lane] = wrong[lane];
+    if (!state->ulps) return;
+    reals ulps = ulps_of(state, distance);
+    memcpy(state->ulps + at, &ulps, count * sizeof *state->ulps);
 }
 
 INLINE sample load_sample(loop_kind kind, const void *got, const opvet_tile *tile, size_t at) {
@@ -114,44 +115,33 @@ INLINE sample load_last_sample(loop_kind kind, const void *got, const opvet_tile
                     kind.has_error ? reals_load_part(tile->error + at, bytes) : reals_of(0)};
 }
 
-/* Passes over plain vectors from `at`, and returns where it stopped. With no call in it, the loop
- * keeps its constants in registers. */
-INLINE size_t skip_plain(const comparison *state, loop_kind kind, const void *got,
-                         const opvet_tile *tile, size_t at, reals *farthest) {
-    size_t whole = tile->count - tile->count % REAL_LANES;
-#pragma GCC unroll 2
-    for (; at < whole; at += REAL_LANES) {
-        if (UNLIKELY(!pass_plain(state, kind, load_sample(kind, got, tile, at), farthest))) break;
-    }
-    return at;
-}
-
-INLINE void compare_tile(comparison *state, loop_kind kind, const void *got,
-                         const opvet_tile *tile) {
+/* A tile is taken for plain up to the first vector that is not, and then judged in full: values
+ * that are not finite come by chance, and a branch on each would be mispredicted. */
+INLINE array_verdict compare_tile(const comparison *state, loop_kind kind, const void *got,
+                                  const opvet_tile *tile) {
     bool wants_each = state->wrong || state->ulps;
-    reals farthest = reals_of(0);
-    for (size_t at = 0; at < tile->count; at += REAL_LANES) {
-        if (!wants_each) at = skip_plain(state, kind, got, tile, at, &farthest);
-        size_t count = size_min(tile->count - at, REAL_LANES);
-        if (!count) break;
-        bool is_last = count < REAL_LANES;
-        sample in =
-            is_last ? load_last_sample(kind, got, tile, at) : load_sample(kind, got, tile, at);
-        if (is_last && !wants_each && pass_plain(state, kind, in, &farthest)) break;
-        farthest = reals_max(judge(state, kind, in.got, in.exact, in.error, at, count), farthest);
+    size_t at = 0, whole = tile->count - tile->count % REAL_LANES;
+    totals sum = {0};
+    if (!wants_each) {
+#pragma GCC unroll 2
+        for (; at < whole; at += REAL_LANES)
+            if (UNLIKELY(!pass_plain(state, kind, load_sample(kind, got, tile, at), &sum.farthest)))
+                break;
     }
-    state->verdict.max_ulp = ulps_of(state, reals_largest(farthest));
+    for (; at < whole; at += REAL_LANES)
+        judge(state, kind, load_sample(kind, got, tile, at), at, REAL_LANES, &sum);
+    if (at < tile->count)
+        judge(state, kind, load_last_sample(kind, got, tile, at), at, tile->count - at, &sum);
+    array_verdict found = {0, reals_largest(ulps_of(state, sum.farthest)), any_sign(sum.nans)};
+    for (int lane = 0; lane < REAL_LANES; lane++) found.wrong += sum.wrong[lane];
+    return found;
 }
 
-INLINE void compare_dtype(comparison *state, opvet_dtype dtype, bool exact, const void *got,
-                          const opvet_tile *tile) {
-    if (exact) {
-        compare_tile(state, (loop_kind){dtype, .exact = true}, got, tile);
-    } else if (tile->error) {
-        compare_tile(state, (loop_kind){dtype, .has_error = true}, got, tile);
-    } else {
-        compare_tile(state, (loop_kind){dtype}, got, tile);
-    }
+INLINE array_verdict compare_dtype(const comparison *state, opvet_dtype dtype, bool exact,
+                                   const void *got, const opvet_tile *tile) {
+    if (exact) return compare_tile(state, (loop_kind){dtype, .exact = true}, got, tile);
+    if (tile->error) return compare_tile(state, (loop_kind){dtype, .has_error = true}, got, tile);
+    return compare_tile(state, (loop_kind){dtype}, got, tile);
 }
 
 array_verdict isa_compare(const array_limit *limit, opvet_dtype dtype, const void *got,
@@ -165,14 +155,12 @@ array_verdict isa_compare(const array_limit *limit, opvet_dtype dtype, const voi
     state.overflow = limit->overflow >= format->precision.largest ? limit->overflow : INFINITY;
     state.equal_nan = limit->equal_nan;
     state.ulps_per_distance = ulps_in_binade(format) / 2;
-    state.verdict = (array_verdict){0};
     state.wrong = wrong;
     state.ulps = ulps;
     switch (dtype) {
-    case OPVET_FLOAT16: compare_dtype(&state, OPVET_FLOAT16, limit->exact, got, tile); break;
-    case OPVET_BFLOAT16: compare_dtype(&state, OPVET_BFLOAT16, limit->exact, got, tile); break;
-    case OPVET_FLOAT32: compare_dtype(&state, OPVET_FLOAT32, limit->exact, got, tile); break;
-    default: compare_dtype(&state, OPVET_FLOAT64, limit->exact, got, tile); break;
+    case OPVET_FLOAT16: return compare_dtype(&state, OPVET_FLOAT16, limit->exact, got, tile);
+    case OPVET_BFLOAT16: return compare_dtype(&state, OPVET_BFLOAT16, limit->exact, got, tile);
+    case OPVET_FLOAT32: return compare_dtype(&state, OPVET_FLOAT32, limit->exact, got, tile);
+    default: return compare_dtype(&state, OPVET_FLOAT64, limit->exact, got, tile);
     }
-    return state.verdict;
 }
