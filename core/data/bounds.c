@@ -86,53 +86,26 @@ static void draw_replacements(const bounds *limits, uint64_t key, const uint16_t
     }
 }
 
-/* Most blocks need no change, and this finds that out two values at a time. */
-static bool has_finite_outside(const bounds *limits, double *values, size_t count) {
-    typedef double pair __attribute__((vector_size(16)));
-    typedef uint32_t mask __attribute__((vector_size(16))); /* gcc has no SSE2 code for wider */
-    mask outside = {0};
-    values[count] = NAN;
-    for (size_t i = 0; i < count; i += 2) {
-        pair two = {values[i], values[i + 1]};
-        outside |= ((mask)(two < limits->least) & (mask)(two > -INFINITY)) |
-                   ((mask)(two > limits->most) & (mask)(two < INFINITY));
-    }
-    return outside[0] | outside[2];
-}
-
-/* Lists the elements that must change. No branch: kept and other values may alternate by chance. */
-static size_t find_strays(const bounds *limits, const double *values, const double *rounded,
-                          size_t count, uint16_t *places) {
-    size_t strays = 0;
-    for (size_t i = 0; i < count; i++) {
-        double value = rounded[i];
-        bool is_kept = (value == values[i]) & (value >= limits->least) & (value <= limits->most) &
-                       ((fabs(value) >= limits->flushed_below) | (value == 0));
-        places[strays] = (uint16_t)i;
-        strays += !(is_kept | (!isfinite(values[i]) & !limits->is_finite));
-    }
-    return strays;
-}
-
 void bounds_confine(const bounds *limits, uint64_t key, size_t count, void *elements) {
     const array_functions *array = array_best();
     opvet_dtype dtype = limits->type->dtype;
-    double values[OPVET_BLOCK + 1], rounded[OPVET_BLOCK];
+    double values[OPVET_BLOCK], copy[OPVET_BLOCK];
     array->widen(dtype, elements, count, values);
-    bool is_range_all = !limits->is_finite && !limits->narrow && limits->flushed_below == 0;
-    if (is_range_all && !has_finite_outside(limits, values, count)) return;
-    memcpy(rounded, values, count * sizeof *values);
+    double *rounded = limits->narrow ? memcpy(copy, values, count * sizeof *values) : values;
     if (limits->narrow) array->round(limits->narrow, rounded, count);
+    array_range range = {limits->least, limits->most, limits->flushed_below, limits->is_finite};
     uint16_t places[OPVET_BLOCK];
-    size_t strays = find_strays(limits, values, rounded, count, places);
-    draw_replacements(limits, key, places, strays, values);
+    size_t strays = array->find_strays(&range, values, rounded, count, places);
+    if (!strays) return;
+    double mended[OPVET_BLOCK];
+    draw_replacements(limits, key, places, strays, mended);
     for (size_t i = 0; i < strays; i++) {
         double value = rounded[places[i]];
-        if (value >= limits->least && value <= limits->most) values[i] = value;
-        if (fabs(values[i]) < limits->flushed_below) values[i] = copysign(0, values[i]);
+        if (value >= limits->least && value <= limits->most) mended[i] = value;
+        if (fabs(mended[i]) < limits->flushed_below) mended[i] = copysign(0, mended[i]);
     }
     uint64_t changed[OPVET_BLOCK];
-    array->narrow(dtype, values, strays, changed);
+    array->narrow(dtype, mended, strays, changed);
     view_put(changed, opvet_dtype_size(dtype), opvet_dtype_size(dtype), places, strays, elements);
 }
 

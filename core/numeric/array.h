@@ -28,6 +28,13 @@ typedef struct array_verdict {
     bool saw_nan;   /* in `got` */
 } array_verdict;
 
+/* Zero, and magnitudes from `smallest` up, between two ends; unless `is_finite`, NaN and the
+ * infinities too. */
+typedef struct array_range {
+    double least, most, smallest;
+    bool is_finite;
+} array_range;
+
 typedef struct array_functions {
     const char *isa; /* "baseline", "avx2" or "avx512" */
 
@@ -39,6 +46,11 @@ typedef struct array_functions {
     void (*narrow)(opvet_dtype dtype, const double *values, size_t count, void *elements);
     void (*narrow_integers)(opvet_dtype dtype, const int64_t *values, size_t count, void *elements);
     void (*round)(const float_format *format, double *values, size_t count);
+
+    /* Lists the places of the values that are outside the range, or are finite and differ from
+     * `rounded`, and gives their number. `places` has room for `count`, at most 65,536. */
+    size_t (*find_strays)(const array_range *range, const double *values, const double *rounded,
+                          size_t count, uint16_t *places);
 
     /* Sets each element of `size` bytes to the low bytes of `bits`. */
     void (*fill)(uint64_t bits, size_t size, size_t count, void *elements);

@@ -22,6 +22,7 @@
 #define isa_narrow_floats PER_ISA(narrow_floats)
 #define isa_narrow_integers PER_ISA(narrow_integers)
 #define isa_round PER_ISA(round)
+#define isa_find_strays PER_ISA(find_strays)
 #define isa_fill PER_ISA(fill)
 #define isa_hash PER_ISA(hash)
 #define isa_philox PER_ISA(philox)
@@ -39,6 +40,8 @@ void isa_widen_integers(opvet_dtype dtype, const void *elements, size_t count, i
 void isa_narrow(opvet_dtype dtype, const double *values, size_t count, void *elements);
 void isa_narrow_integers(opvet_dtype dtype, const int64_t *values, size_t count, void *elements);
 void isa_round(const float_format *format, double *values, size_t count);
+size_t isa_find_strays(const array_range *range, const double *values, const double *rounded,
+                       size_t count, uint16_t *places);
 void isa_fill(uint64_t bits, size_t size, size_t count, void *elements);
 uint64_t isa_hash(const void *bytes, size_t count);
 

@@ -8,6 +8,7 @@ const array_functions PER_ISA(functions) = {
     .narrow = isa_narrow,
     .narrow_integers = isa_narrow_integers,
     .round = isa_round,
+    .find_strays = isa_find_strays,
     .fill = isa_fill,
     .hash = isa_hash,
     .random = isa_random,

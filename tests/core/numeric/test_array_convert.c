@@ -197,6 +197,32 @@ ARRAY_TEST(touches_nothing_past_the_count, array) {
     }
 }
 
+ARRAY_TEST(finds_each_stray_in_each_lane, array) {
+    enum { NEVER, IF_FINITE, ALWAYS, COUNT = 19 };
+    static const struct {
+        double value, rounded;
+        int strays;
+    } odd[] = {{-2, -2, NEVER},       {3, 3, NEVER},
+               {0, 0, NEVER},         {-0.25, -0.25, NEVER},
+               {3.5, 3.5, ALWAYS},    {-2.5, -2.5, ALWAYS},
+               {0.1, 0.1, ALWAYS},    {1.1, 1, ALWAYS},
+               {NAN, NAN, IF_FINITE}, {-INFINITY, -INFINITY, IF_FINITE}};
+    for (size_t trial = 0; trial < 2 * COUNT_OF(odd) * COUNT; trial++) {
+        size_t at = trial / 2 % COUNT, kind = trial / 2 / COUNT;
+        array_range range = {-2, 3, 0.25, trial % 2};
+        double values[COUNT], rounded[COUNT];
+        for (size_t i = 0; i < COUNT; i++) values[i] = rounded[i] = i < COUNT - 1 ? 1 : 9;
+        values[at] = odd[kind].value;
+        rounded[at] = odd[kind].rounded;
+        size_t is_stray = odd[kind].strays >= (range.is_finite ? IF_FINITE : ALWAYS);
+        uint16_t places[COUNT];
+        size_t found = array->find_strays(&range, values, rounded, COUNT, places);
+        assert_int_equal(found, is_stray + (at < COUNT - 1));
+        if (is_stray) assert_int_equal(places[0], at);
+        if (found) assert_int_equal(places[found - 1], COUNT - 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(widens_and_narrows_every_16_bit_pattern),
@@ -204,6 +230,7 @@ int main(void) {
         cmocka_unit_test(truncates_and_saturates_integers),
         cmocka_unit_test(wraps_and_widens_integers),
         cmocka_unit_test(fills_at_every_alignment),
+        cmocka_unit_test(finds_each_stray_in_each_lane),
         cmocka_unit_test(touches_nothing_past_the_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
