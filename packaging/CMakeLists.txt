@@ -36,3 +36,6 @@ install(FILES opvet.zsh DESTINATION share/zsh/site-functions RENAME _opvet)
 
 install(FILES ../README.md DESTINATION share/doc/opvet)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/opvet PATTERN build EXCLUDE)
+# The manual links to conf/.
+file(CREATE_LINK ../../opvet ${CMAKE_CURRENT_BINARY_DIR}/conf SYMBOLIC)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/conf DESTINATION share/doc/opvet)

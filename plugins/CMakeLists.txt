@@ -1,11 +1,17 @@
 include(${PROJECT_SOURCE_DIR}/cmake/OpvetEmbed.cmake)
 
-# Each folder under ops/, kernels/ and devices/ is one plugin.
+# Each folder under ops/, kernels/ and devices/ is one plugin. This sets `plugin` to its target,
+# whose name must not be one that a project which fetches opvet could want.
 function(opvet_builtin_plugin name)
-    opvet_add_plugin(${name} ${ARGN})
-    set_target_properties(${name} PROPERTIES
+    set(plugin ${name})
+    if(NOT is_top_level)
+        set(plugin opvet_builtin_${name})
+    endif()
+    set(plugin ${plugin} PARENT_SCOPE)
+    opvet_add_plugin(${plugin} OUTPUT_NAME ${name} ${ARGN})
+    set_target_properties(${plugin} PROPERTIES
                           LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${OPVET_PLUGIN_DIR}>)
-    install(TARGETS ${name} LIBRARY DESTINATION ${OPVET_PLUGIN_DIR})
+    install(TARGETS ${plugin} LIBRARY DESTINATION ${OPVET_PLUGIN_DIR})
 endfunction()
 
 file(GLOB operators CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ops ops/*)

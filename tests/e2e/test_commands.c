@@ -112,6 +112,13 @@ TEST(an_installed_copy_uses_its_own_files_from_any_directory) {
                    "unknown operator");
 }
 
+TEST(the_examples_pass) {
+    outcome ran = RUN("\"$SOURCE_DIR\"/conf/examples/selu.ini "
+                      "\"$SOURCE_DIR\"/conf/examples/mean_square.ini");
+    assert_status(ran, 0);
+    assert_int_equal(count_lines(ran, "type=test verdict=pass"), 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(a_run_writes_a_first_line_its_cases_and_a_last_line),
@@ -119,6 +126,7 @@ int main(void) {
         program_test(each_listed_operator_is_described_with_a_test_to_paste),
         program_test(ref_agrees_with_numpy_in_either_order),
         program_test(an_installed_copy_uses_its_own_files_from_any_directory),
+        program_test(the_examples_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* opvet new: what it refuses. test_tutorial.c builds and runs what it writes. */
+/* opvet new: what it refuses. The test of docs/private-plugins.md builds what it writes. */
 #include "base/memory.h"
 #include "support/program.h"
 

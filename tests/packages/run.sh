@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Gets opvet in each way that docs/installing.md tells, from a clone of this repository's HEAD, and
 # uses it away from its sources. It builds opvet twice, so it takes few operators and no optimiser.
+# The page's own test holds its commands against this file.
 set -euo pipefail
 
 repository=$(git -C "$(dirname -- "$0")" rev-parse --show-toplevel)
@@ -43,20 +44,27 @@ echo "a clone, installed"
 check git clone "file://$repository" clone
 check git -C clone checkout --detach "$commit"
 check cmake -S clone -B clone/build -DBUILD_TESTING=OFF "${cheap[@]}"
-check cmake --build clone/build
-check cmake --install clone/build --prefix "$scratch/installed"
-check cmake --build clone/build --target package
+(
+    cd clone
+    check cmake -S . -B build
+    check cmake --build build --parallel
+    HOME=$scratch
+    check cmake --install build --prefix ~/.local
+    cd build && cpack >"$scratch/cpack.log"
+    # shellcheck disable=SC2317 # check calls it
+    sudo() { "$1" --simulate --no-install-recommends "${@:2}"; }
+    check sudo apt-get install ./opvet_*.deb
+)
 mv clone/build/opvet_*.deb opvet.deb
 rm -rf clone
-use "$scratch/installed"
-rm -rf installed
+use "$scratch/.local"
+rm -rf .local
 
 echo "the .deb"
 dpkg-deb --field opvet.deb Depends >depends
 for library in libc6 libinih libjansson libffi libsleef libopenblas; do
     check grep "$library" depends
 done
-check apt-get --simulate --no-install-recommends install ./opvet.deb
 # Into a root of its own, which leaves this machine's packages as they are.
 mkdir -p root/var/lib/dpkg
 check env PATH="$PATH:/usr/sbin:/sbin" dpkg --root "$scratch/root" --log "$scratch/dpkg.log" \
@@ -72,5 +80,6 @@ sed -n '/^```cmake file=CMakeLists.txt$/,/^```$/{//!p}' \
     root/usr/share/doc/opvet/docs/installing.md >mine/CMakeLists.txt
 rm -rf root
 check cmake -S mine -B b -DOPVET_URL="file://$repository" -DOPVET_COMMIT="$commit" "${cheap[@]}"
+check test -z "$(find b/_deps/opvet-build -name '*.dir' ! -name 'opvet*')"
 check cmake --build b
 check ctest --test-dir b --output-on-failure --no-tests=error

@@ -64,8 +64,8 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
 KillWait=2
-NodeName=$host NodeAddr=$address CPUs=8
-PartitionName=all Nodes=ALL Default=YES
+NodeName=$host NodeAddr=$address CPUs=12
+PartitionName=batch Nodes=ALL Default=YES
 END
 mungekey --create --keyfile munge.key
 munged --foreground --key-file "$PWD/munge.key" --socket "$PWD/munge.socket" \
@@ -101,7 +101,7 @@ void selu(const float *x, float *y, size_t n) {
         y[i] = x[i] > 0 ? 1.0507009873554805 * x[i] : 1.7580993408473768 * expm1(x[i]);
 }
 END
-cat >suite.ini <<END
+cat >kernels.ini <<END
 [test a kernel]
 op = selu
 source = kernel.c
@@ -111,10 +111,11 @@ shape = $(seq -s , 40)
 timeout = 200s
 END
 
-submit() { NOTE=$PWD/$1.note "$root/conf/examples/slurm.sh" "$2" "$1" suite.ini >"$1.out"; }
-submit requeued 4 &
+cp "$root/conf/examples/slurm.sh" .
+# As docs/cluster.md has it.
+NOTE=$PWD/requeued.note SBATCH_PARTITION=batch CORES=2 sh slurm.sh 4 results kernels.ini >requeued.out &
 requeued=$!
-submit cancelled 2 &
+NOTE=$PWD/cancelled.note ./slurm.sh 2 cancelled kernels.ini >cancelled.out &
 cancelled=$!
 await test -s requeued.note
 await test -s cancelled.note
@@ -126,10 +127,10 @@ expect cancelled.out 'shard-2.jsonl is cut short'
 [[ ! -e cancelled/report.xml ]] || fail "a run with a lost shard has a report"
 
 expect_status 0 wait "$requeued"
-expect requeued/shard-2.log 'DUE TO JOB REQUEUE'
-expect requeued/report.xml 'tests="1" failures="0"'
-opvet run suite.ini --json whole.jsonl >whole.out
+expect results/shard-2.log 'DUE TO JOB REQUEUE'
+expect results/report.xml 'tests="1" failures="0"'
+opvet run kernels.ini --json whole.jsonl >whole.out
 cmp whole.out requeued.out
 cases() { grep -h '"type":"case"' "$@" | sort; }
-cmp <(cases whole.jsonl) <(cases requeued/shard-*.jsonl)
+cmp <(cases whole.jsonl) <(cases results/shard-*.jsonl)
 echo "slurm: a requeued task changes nothing, and a cancelled one is missed"

@@ -12,6 +12,6 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 opvet_builtin_plugin(opencl SOURCES ${sources})
-opvet_embed(opencl sources.h source/monitor.cl source/prelude.cl source/reorder.cl
+opvet_embed(${plugin} sources.h source/monitor.cl source/prelude.cl source/reorder.cl
             source/tools.cl)
-target_link_libraries(opencl PRIVATE opvet_plugin_common)
+target_link_libraries(${plugin} PRIVATE opvet_plugin_common)
