@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "config/keys.h"
+#include "driver/inputs.h"
 
 typedef struct drafter {
     runner *from;
@@ -99,7 +100,7 @@ static bool add_test(drafter *self, const declared *which) {
     return true;
 }
 
-bool agenda_make(runner *from, agenda *made, cause *why) {
+static bool draft(runner *from, agenda *made, cause *why) {
     suite *given = &from->given;
     drafter self = {from, made, .why = why};
     *made = (agenda){0};
@@ -115,4 +116,26 @@ bool agenda_make(runner *from, agenda *made, cause *why) {
     if (ok && given->run.sanitizers.count && !self.has_call)
         fputs("opvet: warning: --sanitize does nothing here: no test has a `call`\n", stderr);
     return ok && (made->count || FAIL(why, "no test is left to run"));
+}
+
+/* Notes the command, and refuses the flags that only others heed. */
+static bool check_flags(runner *self, const char *command, cause *why) {
+    run_options *given = &self->given.run;
+    given->command = command;
+    if (given->shard.count && strcmp(command, "run") != 0)
+        return FAIL(why, "--shard is for opvet run; split this work with --test");
+    if (given->shard.count && given->only_case)
+        return FAIL(why, "--shard can't go with --case, which is one case");
+    if (given->outputs.count) return FAIL(why, "--output is for opvet ref, in this form");
+    if (given->best && strcmp(command, "tune") != 0)
+        return FAIL(why, "--output is for opvet ref and opvet tune");
+    if (given->baseline && strcmp(command, "bench") != 0)
+        return FAIL(why, "--baseline is for opvet bench");
+    return !given->only_case || strcmp(command, "run") == 0 || FAIL(why, "--case is for opvet run");
+}
+
+bool agenda_start(runner *from, const char *command, const char *const *words, agenda *made,
+                  cause *why) {
+    return runner_start(from, words, why) && check_flags(from, command, why) &&
+           draft(from, made, why) && inputs_guard(from, made, why);
 }

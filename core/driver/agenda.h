@@ -24,7 +24,9 @@ typedef struct agenda {
     size_t count;
 } agenda;
 
-bool agenda_make(runner *from, agenda *made, cause *why);
+/* Starts the runner on a command's words. The caller frees it, even if this fails. */
+bool agenda_start(runner *from, const char *command, const char *const *words, agenda *made,
+                  cause *why);
 
 /* Reads a test's merged settings. */
 bool agenda_read_test(const suite *from, const declared *which, const selection *chosen,

@@ -3,12 +3,13 @@
 
 #include "driver/commands.h"
 #include "driver/contest.h"
-#include "driver/inputs.h"
 #include "driver/replay.h"
 #include "driver/verify.h"
 #include "report/baseline.h"
 #include "report/figures.h"
 #include "supervisor/interrupt.h"
+
+enum { MOST_RIVALS = 64 }; /* each has a process and a descriptor while they take turns */
 
 static const double USUAL_THRESHOLD = 0.1;
 
@@ -85,7 +86,7 @@ static void report_entrant(bencher *self, entrant *of) {
 }
 
 static void time_with_its_like(bencher *self, const selection *like) {
-    entrant **group = arena_new(&self->memory, self->planned.count, sizeof(entrant *));
+    entrant *group[MOST_RIVALS];
     size_t count = 0;
     for (entrant *each = self->entrants; each < self->entrants + self->planned.count; each++) {
         if (!each->is_waiting || each->item->chosen.dtype != like->dtype ||
@@ -93,6 +94,7 @@ static void time_with_its_like(bencher *self, const selection *like) {
             continue;
         each->is_waiting = false;
         group[count++] = each;
+        if (count == MOST_RIVALS) break;
     }
     contest_run(&self->from.given, group, count, &self->memory);
     for (size_t i = 0; i < count && goes_on(self); i++) report_entrant(self, group[i]);
@@ -124,10 +126,8 @@ static bool read_baseline(bencher *self, cause *why) {
 
 int command_bench(const char *const *words, cause *why) {
     bencher self = {0};
-    bool ok = runner_start(&self.from, words, why) &&
-              runner_check_flags(&self.from, "bench", why) && read_baseline(&self, why) &&
-              agenda_make(&self.from, &self.planned, why) &&
-              inputs_guard(&self.from, &self.planned, why);
+    bool ok =
+        agenda_start(&self.from, "bench", words, &self.planned, why) && read_baseline(&self, why);
     int exit_status = !ok ? EXIT_TROUBLE
                       : self.from.given.run.build_only
                           ? verify_agenda(&self.from, &self.planned, why)

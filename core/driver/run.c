@@ -1,14 +1,12 @@
 /* opvet run */
 #include "driver/commands.h"
 #include "driver/fingerprint.h"
-#include "driver/inputs.h"
 #include "driver/verify.h"
 
 int command_run(const char *const *words, cause *why) {
     runner from = {0};
     agenda planned;
-    bool ok = runner_start(&from, words, why) && runner_check_flags(&from, "run", why) &&
-              agenda_make(&from, &planned, why) && inputs_guard(&from, &planned, why);
+    bool ok = agenda_start(&from, "run", words, &planned, why);
     if (ok && from.given.run.shard.count)
         from.given.run.fingerprint = fingerprint_of(&from.given, &planned);
     int exit_status = ok ? verify_agenda(&from, &planned, why) : EXIT_TROUBLE;

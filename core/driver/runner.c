@@ -106,18 +106,3 @@ bool runner_check_device(const runner *self, const char *name, cause *why) {
     return (name && merge_check_device(&self->given, name, &self->device_types, why)) ||
            mention_broken(self, why);
 }
-
-bool runner_check_flags(runner *self, const char *command, cause *why) {
-    run_options *given = &self->given.run;
-    given->command = command;
-    if (given->shard.count && strcmp(command, "run") != 0)
-        return FAIL(why, "--shard is for opvet run; split this work with --test");
-    if (given->shard.count && given->only_case)
-        return FAIL(why, "--shard can't go with --case, which is one case");
-    if (given->outputs.count) return FAIL(why, "--output is for opvet ref, in this form");
-    if (given->best && strcmp(command, "tune") != 0)
-        return FAIL(why, "--output is for opvet ref and opvet tune");
-    if (given->baseline && strcmp(command, "bench") != 0)
-        return FAIL(why, "--baseline is for opvet bench");
-    return !given->only_case || strcmp(command, "run") == 0 || FAIL(why, "--case is for opvet run");
-}

@@ -21,6 +21,3 @@ void runner_free(runner *self);
 /* Fails with the nearest name, and with the plugins that might have had it. */
 bool runner_check_operator(const runner *self, const char *name, cause *why);
 bool runner_check_device(const runner *self, const char *name, cause *why);
-
-/* Notes the command, and refuses the flags that only others heed. */
-bool runner_check_flags(runner *self, const char *command, cause *why);

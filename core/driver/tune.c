@@ -5,7 +5,6 @@
 #include "config/ini_writer.h"
 #include "driver/commands.h"
 #include "driver/finals.h"
-#include "driver/inputs.h"
 #include "driver/verify.h"
 #include "supervisor/interrupt.h"
 
@@ -123,9 +122,7 @@ static int tune_all(tuner *self, cause *why) {
 
 int command_tune(const char *const *words, cause *why) {
     tuner self = {0};
-    bool ok = runner_start(&self.from, words, why) && runner_check_flags(&self.from, "tune", why) &&
-              agenda_make(&self.from, &self.planned, why) &&
-              inputs_guard(&self.from, &self.planned, why);
+    bool ok = agenda_start(&self.from, "tune", words, &self.planned, why);
     int exit_status = !ok ? EXIT_TROUBLE
                       : self.from.given.run.build_only
                           ? verify_agenda(&self.from, &self.planned, why)

@@ -50,6 +50,16 @@ TEST(without_a_shape_it_takes_the_sizes_that_the_test_does) {
     assert_refused(BENCH("selu --dtype float32 --level smoke --requires 'x.size == 7'"), "`shape`");
 }
 
+TEST(many_tests_of_one_operator_take_turns_in_groups) {
+    const char *lines = "[defaults]\nop = selu\ndtype = float32\nshape = 9\nlevel = smoke\n";
+    for (int i = 0; i < 66; i++) lines = formatted("%s[test t%d]\n", lines, i);
+    scratch_write("tests.ini", lines);
+    outcome ran = BENCH("tests.ini --samples 1");
+    assert_status(ran, 0);
+    assert_int_equal(count_lines(ran, "type=case versus=t0"), 63);
+    assert_field(last_line(ran, "type=case test=t65"), "versus", "t64");
+}
+
 TEST(a_shortcut_gets_no_time) {
     static const char *const cheats[][2] = {
         {"stops_working", "unwritten"},    {"works_every_other_time", "unwritten"},
@@ -136,6 +146,7 @@ int main(void) {
         program_test(a_case_line_has_the_time_its_interval_and_its_rates),
         program_test(an_operator_may_count_fewer_bytes_than_its_inputs_have),
         program_test(without_a_shape_it_takes_the_sizes_that_the_test_does),
+        program_test(many_tests_of_one_operator_take_turns_in_groups),
         program_test(a_shortcut_gets_no_time),
         program_test(a_kernel_that_keeps_answers_by_the_block_is_timed_on_new_data),
         program_test(each_launch_of_a_batch_is_checked),

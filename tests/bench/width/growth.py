@@ -64,6 +64,7 @@ def tests(opvet):
     compare(opvet, "tests, with reports", 2000, lambda n: f"{suite(n)} --html out --junit out.xml")
     compare(opvet, "tests, one picked", 10000, lambda n: f"{suite(n)} --test t7")
     compare(opvet, "tests with a call", 50, lambda n: suite(n, keys=call))
+    compare(opvet, "tests, timed", 20, lambda n: f"bench{suite(n)[3:]} --samples 7")
     compare(opvet, "included files", 1000, included)
 
 

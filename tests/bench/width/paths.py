@@ -14,6 +14,14 @@ from measure import KERNELS
 SHAPE = "3001x3331"
 RELU = "run relu --dtype float32"
 LARGE = f"--shape {SHAPE} --level smoke"
+AXES = [(SHAPE, axis) for axis in ("none", 0, 1)]
+AXES += [(shape, axis) for shape in ("3333331x3", "3x3333331") for axis in (0, 1)]
+AXES += [("211x223x227", axis) for axis in (1, [0, 2], [0, 1])]
+AXES += [("1111111x3x3", 1), ("1111111x3x3", [0, 2]), ("5x7x3x11x13x5x7x19", [0, 2, 4, 6])]
+AXES += [("5x7x3x11x13x5x7x19", [1, 3, 5, 7])]
+PAIRS = [f"{SHAPE}:{other}" for other in (SHAPE, "1", "3331", "3001x1")]
+PAIRS += ["3001x1:3331", "3333331x3:3", "3333331x3:3333331x1", "211x1x227:223x1"]
+PAIRS += ["1111111x3x1:1111111x1x3", "5x1x3x1x13x1x7x1:7x1x11x1x5x1x19"]
 FAILS = re.compile(r"--test (short|all_wrong|wrong_if_long)\b")
 
 
@@ -103,21 +111,13 @@ def shapes(opvet):
 
 
 def axes(opvet):
-    chosen = [(SHAPE, axis) for axis in ("none", 0, 1)]
-    chosen += [(shape, axis) for shape in ("3333331x3", "3x3333331") for axis in (0, 1)]
-    chosen += [("211x223x227", axis) for axis in (1, [0, 2], [0, 1])]
-    chosen += [("1111111x3x3", 1), ("1111111x3x3", [0, 2]), ("5x7x3x11x13x5x7x19", [0, 2, 4, 6])]
-    chosen += [("5x7x3x11x13x5x7x19", [1, 3, 5, 7])]
-    paths = {f"{s} axis {a}": f"{smoke('mean_square', s)} --attr 'axis={a}'" for s, a in chosen}
+    paths = {f"{s} axis {a}": f"{smoke('mean_square', s)} --attr 'axis={a}'" for s, a in AXES}
     rank(opvet, paths)
 
 
 def broadcasts(opvet):
-    pairs = [f"{SHAPE}:{other}" for other in (SHAPE, "1", "3331", "3001x1")]
-    pairs += ["3001x1:3331", "3333331x3:3", "3333331x3:3333331x1", "211x1x227:223x1"]
-    pairs += ["1111111x3x1:1111111x1x3", "5x1x3x1x13x1x7x1:7x1x11x1x5x1x19"]
     for op in "equal", "add":
-        rank(opvet, {f"{op} {pair}": smoke(op, pair) for pair in pairs})
+        rank(opvet, {f"{op} {pair}": smoke(op, pair) for pair in PAIRS})
         print()
 
 
@@ -158,6 +158,18 @@ def small(opvet):
     rank(opvet, paths, "ms", lambda *_: 1e-3)
 
 
+def opencl(opvet):
+    """Beside each other, since loading the driver is a good part of each."""
+    paths = {}
+    for op in "selu", "equal", "acos_grad", "discontinous_mov", "mean_square":
+        for dtype in "float16", "bfloat16", "float32", "float64":
+            paths[f"{op} {dtype}"] = f"run {op} --dtype {dtype} {LARGE}"
+    for shape, axis in AXES:
+        paths[f"{shape} axis {axis}"] = f"{smoke('mean_square', shape)} --attr 'axis={axis}'"
+    paths |= {f"add {pair}": smoke("add", pair) for pair in PAIRS}
+    rank(opvet, {name: f"{words} --device opencl" for name, words in paths.items()})
+
+
 def timing(opvet):
     paths = {"run": f"{mine('call')} {LARGE}", "bench": f"{mine('call', 'bench')} {LARGE}"}
     paths["bench, cold"] = f"{paths['bench']} --cache cold"
@@ -166,7 +178,19 @@ def timing(opvet):
     rank(opvet, paths, divisor=per_run)
 
 
-PARTS = [small, interfaces, failures, dtypes, shapes, axes, broadcasts, full, sweeps, timing]
+PARTS = [
+    small,
+    interfaces,
+    failures,
+    dtypes,
+    shapes,
+    axes,
+    broadcasts,
+    full,
+    sweeps,
+    opencl,
+    timing,
+]
 
 if __name__ == "__main__":
     measure.main({part.__name__: part for part in PARTS})
