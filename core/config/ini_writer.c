@@ -52,6 +52,17 @@ static const char *as_written(ini_writer *self, const settings *all, const setti
     return value;
 }
 
+/* A flag's list has none, and in a file 1,500 would be refused. */
+static const char *with_spaces(ini_writer *self, const char *list) {
+    strings items = {0};
+    cause ignored; /* it has been read before */
+    words_split_list(&self->memory, list, &items, &ignored);
+    const char *spaced = "";
+    for (size_t i = 0; i < items.count; i++)
+        spaced = arena_format(&self->memory, "%s%s%s", spaced, i ? ", " : "", items.items[i]);
+    return spaced;
+}
+
 /* Paths are taken as they were read, and so are absolute. */
 static bool add_value(ini_writer *self, const test *merged, const setting *item, cause *why) {
     const key *row = keys_of(item);
@@ -63,6 +74,7 @@ static bool add_value(ini_writer *self, const test *merged, const setting *item,
     for (size_t i = 0; row->read == read_member_input && i < merged->inputs.count; i++)
         if (merged->inputs.items[i].from == item) value = merged->inputs.items[i].text;
     if (!value) value = as_written(self, &merged->settings, item);
+    if (row->read == read_shapes) value = with_spaces(self, value);
     return !*value || add_word(value, "", out, why);
 }
 

@@ -89,13 +89,41 @@ bool read_paths(const reading *in, void *field, cause *why) {
     return true;
 }
 
+#define DIGITS "0123456789"
+
+static bool is_number(const char *word) { return !word[strspn(word, DIGITS)]; }
+
+/* Whether "left,right" could be one shape with a thousands separator: 1,500 or 8x1,500. */
+static bool could_be_thousands(const char *left, const char *right) {
+    size_t end = strlen(left), digits = 0;
+    while (digits < end && isdigit((unsigned char)left[end - 1 - digits])) digits++;
+    return digits >= 1 && digits <= 3 && strspn(right, DIGITS) == 3 &&
+           (is_number(left) || is_number(right));
+}
+
+/* One comma with no space that plainly parts the list shows that the others do too. */
+static bool check_thousands(const reading *in, const strings *items, cause *why) {
+    const char *at = in->value, *left = NULL, *right = NULL;
+    for (size_t i = 0; i + 1 < items->count; i++) {
+        at = strstr(at, items->items[i]) + strlen(items->items[i]);
+        if (at[0] != ',' || isblank((unsigned char)at[1])) continue;
+        left = items->items[i], right = items->items[i + 1];
+        if (!could_be_thousands(left, right)) return true;
+    }
+    return !left || FAIL(why,
+                         "'%s,%s' may have a thousands separator; write %s%s, or a space after the "
+                         "comma for two shapes",
+                         left, right, left, right);
+}
+
+/* On a command line a list has no spaces, so there a comma always parts it. */
 bool read_shapes(const reading *in, void *field, cause *why) {
-    const strings *items = field;
+    strings items = {0};
     shapes parsed;
-    bool ok = words_split_list(in->owner, in->value, field, why);
-    for (size_t i = 0; ok && i < items->count; i++)
-        ok = shapes_parse(items->items[i], &parsed, why);
-    return ok;
+    bool ok = words_split_list(in->owner, in->value, &items, why);
+    for (size_t i = 0; ok && i < items.count; i++) ok = shapes_parse(items.items[i], &parsed, why);
+    strings_add_all(in->owner, field, items.items);
+    return ok && (!in->at.file || check_thousands(in, &items, why));
 }
 
 bool read_expressions(const reading *in, void *field, cause *why) {
@@ -196,8 +224,7 @@ bool read_bool(const reading *in, void *field, cause *why) {
     return value_parse_bool(in->value, field, why);
 }
 
-static bool read_either(const reading *in, const char *no, const char *yes, bool *field,
-                        cause *why) {
+bool read_either(const reading *in, const char *no, const char *yes, bool *field, cause *why) {
     int choice;
     if (!words_choose(in->value, (const char *[]){no, yes, NULL}, "value", &choice, why))
         return false;

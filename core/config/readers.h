@@ -12,6 +12,9 @@ typedef struct reading {
 
 typedef bool value_reader(const reading *in, void *field, cause *why);
 
+/* Of two words; it sets `field` for the second. */
+bool read_either(const reading *in, const char *no, const char *yes, bool *field, cause *why);
+
 /* const char * */
 value_reader read_text, read_label, read_path, read_output, read_library, read_case;
 

@@ -51,7 +51,7 @@ static bool same_settings(const settings *a, const settings *b) {
 static bool add_section(loader *self, const section *item, const settings *defaults,
                         bool installed) {
     suite *into = self->into;
-    declared added = {*item, defaults, self->root};
+    declared added = {*item, defaults, self->root, item->name};
     if (item->kind == SECTION_TOLERANCE) {
         add_declared(into, installed ? &into->installed_tolerances : &into->tolerances, added);
     } else if (item->kind == SECTION_DEVICE) {
@@ -88,6 +88,15 @@ static void add_run_settings(suite *self, const settings *list) {
     }
 }
 
+static bool check_defaults(const ini_file *file, cause *why) {
+    for (size_t i = 0; i < file->section_count; i++)
+        if (file->sections[i].kind == SECTION_TEST) return true;
+    if (!file->defaults.count) return true;
+    cause_write(why, "[defaults] reaches only its own file's tests, and the file has no [test]; "
+                     "for defaults of the whole run, name a file with --config");
+    return place_blame(file->defaults.items[0].at, why);
+}
+
 static bool load_file(loader *self, const char *path, int depth, bool installed) {
     suite *into = self->into;
     char real[PATH_MAX];
@@ -99,7 +108,8 @@ static bool load_file(loader *self, const char *path, int depth, bool installed)
     ini_file *file = arena_new(&into->memory, 1, sizeof *file);
     test options;
     if (!ini_file_read(&into->memory, path, file, self->why) ||
-        !keys_read(&into->memory, &file->run, &options, self->why))
+        !keys_read(&into->memory, &file->run, &options, self->why) ||
+        (!installed && !check_defaults(file, self->why)))
         return false;
     add_run_settings(into, &file->run);
     for (size_t i = 0; installed && i < file->defaults.count; i++)
@@ -179,6 +189,27 @@ static bool load_operands(loader *self, const strings *operands) {
     return true;
 }
 
+/* A test's name is in its cases' ids, and in the names of its dumps and of its JUnit cases. */
+static void name_tests_apart(suite *self) {
+    void *taken = NULL;
+    declared *first = self->tests.items, *end = first + self->tests.count;
+    for (declared *each = first; each < end; each++)
+        if (!each->root) tsearch(&each->section, &taken, compare_names);
+    for (declared *each = first; each < end; each++)
+        if (each->root) tsearch(&each->section, &taken, compare_names);
+    for (declared *each = first; each < end; each++) {
+        section *its = &each->section, **holder;
+        for (size_t tries = 1;
+             each->root && (holder = tsearch(its, &taken, compare_names)) && *holder != its;
+             tries++) {
+            its->name =
+                arena_format(&self->memory, "%s@%s", each->written_name, basename(each->root));
+            if (tries > 1) its->name = arena_format(&self->memory, "%s-%zu", its->name, tries);
+        }
+    }
+    tdestroy(taken, keep_section);
+}
+
 /* A --json that is added to a replay must not write over the results in the replay's directory. */
 static void pin_outputs(suite *self) {
     for (size_t i = 0; i < self->flags.count; i++) {
@@ -218,30 +249,35 @@ bool suite_read(suite *self, const char *const *words, cause *why) {
         return false;
     self->run = merged.run;
     list_plugin_places(self);
+    if (self->tests.count) name_tests_apart(self);
     return true;
 }
 
 void suite_free(suite *self) { arena_free(&self->memory); }
 
 void suite_add_operator(suite *self, const char *op) {
-    declared added = {.section = {SECTION_TEST, op}};
+    declared added = {.section = {SECTION_TEST, op}, .written_name = op};
     settings_add(&self->memory, &added.section.settings, (setting){"op", op});
     add_declared(self, &self->tests, added);
 }
 
-static bool matches(const char *glob, const char *name) {
+static bool matches_name(const char *glob, const char *name) {
     return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
 }
 
-static bool matches_any(const strings *globs, const char *name) {
+static bool matches(const char *glob, const declared *which) {
+    return matches_name(glob, which->section.name) || matches_name(glob, which->written_name);
+}
+
+static bool matches_any(const strings *globs, const declared *which) {
     for (size_t i = 0; i < globs->count; i++)
-        if (matches(globs->items[i], name)) return true;
+        if (matches(globs->items[i], which)) return true;
     return false;
 }
 
 static bool check_glob(const suite *self, const char *glob, cause *why) {
     for (size_t i = 0; i < self->tests.count; i++)
-        if (matches(glob, self->tests.items[i].section.name)) return true;
+        if (matches(glob, &self->tests.items[i])) return true;
     nearest search = {.word = glob};
     for (size_t i = 0; i < self->tests.count; i++)
         nearest_offer(&search, self->tests.items[i].section.name);
@@ -256,10 +292,10 @@ bool suite_pick(suite *self, cause *why) {
         if (!check_glob(self, picked->items[i], why)) return false;
     declared_list kept = {0};
     for (size_t i = 0; i < self->tests.count; i++) {
-        const char *name = self->tests.items[i].section.name;
-        if ((!picked->count || matches_any(picked, name)) &&
-            !matches_any(&self->run.excluded, name))
-            add_declared(self, &kept, self->tests.items[i]);
+        const declared *each = &self->tests.items[i];
+        if ((!picked->count || matches_any(picked, each)) &&
+            !matches_any(&self->run.excluded, each))
+            add_declared(self, &kept, *each);
     }
     self->tests = kept;
     return kept.count || FAIL(why, "no test is left to run");

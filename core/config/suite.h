@@ -9,6 +9,7 @@ typedef struct declared {
     section section;
     const settings *defaults; /* of its own file; NULL for a test named on the command line */
     const char *root;         /* NULL if it is in no file, or holds for the whole run */
+    const char *written_name; /* the section's own differs if an earlier file has that too */
 } declared;
 
 typedef struct declared_list {

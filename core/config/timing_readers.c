@@ -14,11 +14,7 @@ bool read_positive(const reading *in, void *field, cause *why) {
 }
 
 bool read_cache(const reading *in, void *field, cause *why) {
-    int choice;
-    if (!words_choose(in->value, (const char *[]){"warm", "cold", NULL}, "state", &choice, why))
-        return false;
-    *(bool *)field = choice;
-    return true;
+    return read_either(in, "warm", "cold", field, why);
 }
 
 /* A bare 0.1 or 10 could each mean a tenth. */

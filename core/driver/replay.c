@@ -46,7 +46,7 @@ static void add_test(arena *scratch, const suite *from, const declared *which, t
     add_word(out, which->root ? which->root : which->section.name);
     for (size_t i = 0; i < from->shared_files.count; i++)
         add_word(out, from->shared_files.items[i]);
-    if (which->root) add_flag(scratch, "test", as_glob(scratch, which->section.name), out);
+    if (which->root) add_flag(scratch, "test", as_glob(scratch, which->written_name), out);
     if (from->config) add_flag(scratch, "config", from->config, out);
 }
 

@@ -74,6 +74,13 @@ void report_deferred(report *self, const result *item) {
     if (self->has_json) json_lines_deferred(&self->under, &self->fields, item, &self->json.pending);
 }
 
+static void note_unrunnable(report *self, const strings *variants) {
+    for (size_t i = 0; i < variants->count; i++)
+        if (strings_find(&self->unrunnable, variants->items[i]) < 0)
+            strings_add(&self->memory, &self->unrunnable,
+                        arena_copy(&self->memory, variants->items[i]));
+}
+
 void report_end(report *self) {
     progress_end_step(&self->bar);
     if (self->held && tally_status(&self->sum) == STATUS_PASS) {
@@ -86,6 +93,7 @@ void report_end(report *self) {
     if (verdict == STATUS_FAIL || verdict == STATUS_ERROR)
         terminal_recap(&self->under, &self->sum, self->titles[verdict], &self->recaps[verdict]);
     self->titles[verdict]++;
+    note_unrunnable(self, &self->sum.unrunnable);
     terminal_tally(&self->under, &self->sum, &self->words.pending);
     text_add(&self->words.pending, text_string(&self->sum.timings));
     if (self->has_json) json_lines_tally(&self->fields, &self->sum, &self->json.pending);
@@ -137,6 +145,7 @@ static int conclude(report *self, cause *why) {
     for (size_t i = 0; i < STATUS_COUNT; i++) titles += self->titles[i];
     int exit_status = exit_status_of(self, why);
     text *words = &self->words.pending;
+    terminal_unrunnable(&self->unrunnable, words);
     terminal_summary(self->titles, self->checked, self->options.build_only, words);
     if (titles > 1) {
         text_add(words, text_string(&self->recaps[STATUS_ERROR]));
@@ -158,6 +167,7 @@ int report_close(report *self, bool is_complete, cause *why) {
         if (!line_file_close(files[i], &self->trouble)) self->is_broken = true;
     for (size_t i = 0; i < STATUS_COUNT; i++) text_free(&self->recaps[i]);
     digest_free(&self->all);
+    arena_free(&self->memory);
     text_free(&self->fields);
     tally_free(&self->sum);
     if (self->is_broken) *why = self->trouble;

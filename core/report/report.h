@@ -18,8 +18,10 @@ typedef struct report {
     digest all;
     progress bar;
     text recaps[STATUS_COUNT];
-    double began;   /* the current title */
-    bool is_broken; /* some output was lost, for the cause in `trouble` */
+    arena memory;
+    strings unrunnable; /* variants, of all titles */
+    double began;       /* the current title */
+    bool is_broken;     /* some output was lost, for the cause in `trouble` */
     cause trouble;
     uint64_t titles[STATUS_COUNT], cases[STATUS_COUNT];
     uint64_t checked; /* the cases with a verdict, listed or not */

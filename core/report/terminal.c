@@ -114,9 +114,6 @@ static void add_notes(const tally *sum, text *out) {
         add_count(sum->counts[STATUS_SKIP], "case", out);
         text_add_format(out, ": %s\n", text_string(&sum->skip_reason));
     }
-    for (size_t i = 0; i < sum->unrunnable.count; i++)
-        text_add_format(out, INDENT "skipped the variant %s, which this CPU can't run\n",
-                        sum->unrunnable.items[i]);
     if (sum->passes_zeros)
         text_add(out, INDENT "warning: this tolerance would pass an all-zero output\n");
 }
@@ -132,6 +129,13 @@ void terminal_tally(const title *under, const tally *sum, text *out) {
         add_figures(sum, out);
     text_add(out, "\n");
     add_notes(sum, out);
+}
+
+void terminal_unrunnable(const strings *variants, text *out) {
+    if (!variants->count) return;
+    text_add_format(out, "\nskipped the variant%s ", variants->count > 1 ? "s" : "");
+    for (size_t i = 0; i < variants->count; i++) text_add_format(out, "%s, ", variants->items[i]);
+    text_add(out, "which this CPU can't run");
 }
 
 void terminal_summary(const uint64_t titles[STATUS_COUNT], uint64_t cases, bool only_built,

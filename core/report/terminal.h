@@ -18,6 +18,9 @@ void terminal_result(const title *under, const result *item, text *out);
 /* The line for a title that did not fail, and any notes on it. */
 void terminal_tally(const title *under, const tally *sum, text *out);
 
+/* The variants that any test left out. It goes just before the summary. */
+void terminal_unrunnable(const strings *variants, text *out);
+
 /* `titles` counts them by status. */
 void terminal_summary(const uint64_t titles[STATUS_COUNT], uint64_t cases, bool only_built,
                       text *out);

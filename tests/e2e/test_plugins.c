@@ -59,9 +59,11 @@ TEST(smoke_takes_the_fastest_variant_and_full_takes_each) {
     assert_status(RUN(BROKEN "negate --shape 9"), 1);
     assert_refused(RUN(BROKEN "negate --variant basline"), "did you mean 'baseline'");
 
-    ran = RUN(BROKEN "portable --shape 9");
+    scratch_write("a.ini", "[test again]\nop = portable\n");
+    ran = RUN(BROKEN "portable a.ini --shape 9");
     assert_status(ran, 0);
-    assert_contains(ran.out, "skipped the variant future");
+    assert_contains(ran.out, "\n\nskipped the variant future, which this CPU can't run\n2 passed");
+    assert_lacks(strstr(ran.out, "future") + 1, "future");
 }
 
 TEST(a_device_without_protection_has_canaries_and_compares_inputs) {

@@ -13,6 +13,8 @@ TEST(a_mistake_is_shown_with_its_line_before_anything_runs) {
         {"attr.axsi = 0", "did you mean 'axis'"},
         {"domain.z = 0..1", "no input 'z'"},
         {"shape = 4y4", "bad shape '4y4'"},
+        {"shape = 1,500", "thousands separator; write 1500, or"},
+        {"shape = 8, 4x16,384", "thousands separator; write 4x16384, or"},
         {"shape = 4:4", "2 shapes are given"},
         {"shape = 4x4\nattr.axis = 2", "axis 2 is out of range"},
         {"shape = 100000x100000x1000", "of memory"},
@@ -97,6 +99,45 @@ TEST(a_plugins_kernel_never_passes_in_place_of_a_forgotten_call) {
     last_line(ran, "variant=baseline status=pass");
 }
 
+TEST(commas_that_plainly_part_shapes_need_no_space) {
+    static const char *const rows[] = {"1, 500", "1000,500", "1,50", "4x4,128x2",
+                                       "(1,500),(1,500,2)"};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_int_equal(
+            count_lines(run_among_calls("level = smoke", formatted("shape = %s", rows[i]), ""),
+                        "type=case"),
+            2);
+    assert_int_equal(
+        count_lines(run_among_calls("level = smoke", "shape = 1,64,128", ""), "type=case"), 3);
+    assert_int_equal(
+        count_lines(run_among_calls("level = smoke", "", "--shape 64,128"), "type=case"), 2);
+}
+
+TEST(defaults_that_would_reach_no_test_are_refused) {
+    scratch_write("strict.ini", "[defaults]\nulp = 0\n");
+    scratch_write("a.ini", "[run]\ninclude = strict.ini\n[test t]\nop = selu\n");
+    assert_refused(RUN("selu strict.ini"), "strict.ini:2: [defaults] reaches only");
+    assert_refused(RUN("a.ini"), "strict.ini:2: [defaults] reaches only");
+    assert_status(RUN("selu --config strict.ini"), 1);
+}
+
+TEST(tests_of_one_name_in_several_files_stay_apart) {
+    assert_status(
+        shell("mkdir more; echo '[test selu]\nop = selu\nulp = 0' | tee a.ini more/a.ini"), 0);
+    const char *call = "a.ini selu more/a.ini --dtype float32 --shape 1 --level smoke";
+    outcome ran = RUN("%s --test selu --dump dumps", call);
+    assert_int_equal(count_lines(ran, "type=case"), 3);
+    static const char *const rows[] = {"selu status=pass", "selu@a.ini status=fail",
+                                       "selu@a.ini-2 status=fail"};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const json_t *line = last_line(ran, formatted("type=case test=%s", rows[i]));
+        assert_int_equal(count_lines(ran, formatted("id=%s", field(line, "id"))), 1);
+        if (i) assert_status(shell("%s", field(line, "replay")), 1);
+    }
+    assert_string_equal(shell("ls dumps | wc -l").out, "2\n");
+    assert_status(RUN("%s --exclude '*@*'", call), 0);
+}
+
 TEST(paths_are_relative_to_the_file_that_holds_them) {
     assert_status(shell("mkdir -p 'a b/deeper'"), 0);
     scratch_write("a b/top.ini",
@@ -138,6 +179,9 @@ int main(void) {
         program_test(a_limit_for_many_tests_leaves_truth_values_exact),
         program_test(a_plugins_kernel_never_passes_in_place_of_a_forgotten_call),
         program_test(a_file_as_people_type_it_gives_the_ids_of_the_clean_one),
+        program_test(commas_that_plainly_part_shapes_need_no_space),
+        program_test(defaults_that_would_reach_no_test_are_refused),
+        program_test(tests_of_one_name_in_several_files_stay_apart),
         program_test(paths_are_relative_to_the_file_that_holds_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

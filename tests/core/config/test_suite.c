@@ -69,7 +69,8 @@ TEST(mistakes_across_files) {
         {"[run]\ninclude = b.ini", "\n[tets t]", "b.ini:2: unknown section"},
         {"[run]\n\ninclude = c.ini", "", "a.ini:3: include: "},
         {"[device d]\nindex = 0\n[device d]\nindex = 1", "", "a.ini:3: the name 'd' is taken"},
-        {"[defaults]\nop = selu", "", "a.ini: the file has no [test]"},
+        {"[run]\nseed = 2", "", "a.ini: the file has no [test]"},
+        {"[defaults]\nop = selu", "", "a.ini:2: [defaults] reaches only its own file's tests"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         scratch_write("a.ini", rows[i][0]);
