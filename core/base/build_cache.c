@@ -14,14 +14,14 @@
 #include "base/hash.h"
 #include "base/process.h"
 
-enum { FORMAT_VERSION = 1, CACHE_LIMIT = 512 << 20, RECORD_LIMIT = 16 << 20 };
+enum { FORMAT_VERSION = 2, CACHE_LIMIT = 512 << 20, RECORD_LIMIT = 16 << 20 };
 
 typedef struct build {
     arena *owner;
     const opvet_compilation *units;
     size_t count;
     const char *const *link_flags;
-    const char *folder;
+    const char *folder, *work;
     uint64_t key; /* of all that is known before the compiler runs; the record has the rest */
     const char *product;
 } build;
@@ -105,7 +105,7 @@ static bool find_product(build *job, const text *stored) {
     size_t length = stored->length - sizeof header;
     job->product = path_of(job, header.product_hash, ".so");
     return header.checksum == checksum(job, header.product_hash, record, length) &&
-           build_inputs_match(record, length) &&
+           build_inputs_match(job->owner, record, length) &&
            build_input_fingerprint(BUILD_INPUT_CONTENTS, job->product) == header.product_hash;
 }
 
@@ -122,7 +122,8 @@ static bool look_up(build *job) {
     return found;
 }
 
-/* Runs the unit's compiler with its flags and then `arguments`. */
+/* Runs the unit's compiler with its flags and then `arguments`. A killed one can't remove its
+ * temporary files, so they go where the cache will. */
 static bool run_compiler(const build *job, const opvet_compilation *unit,
                          const char *const *arguments, cause *why) {
     strings command = {0};
@@ -130,7 +131,8 @@ static bool run_compiler(const build *job, const opvet_compilation *unit,
     strings_add_all(job->owner, &command, unit->flags);
     strings_add_all(job->owner, &command, arguments);
     text log = {0};
-    bool ok = process_run(command.items, &log, why);
+    const char *variables[] = {arena_format(job->owner, "TMPDIR=%s", job->work), NULL};
+    bool ok = process_run(command.items, variables, &log, why);
     while (log.length && log.data[log.length - 1] == '\n') text_truncate(&log, log.length - 1);
     if (!ok && log.length) {
         /* Warnings must not push the first error out of the cause. */
@@ -181,11 +183,11 @@ static bool compile_unit(const build *job, const opvet_compilation *unit, const 
     return true;
 }
 
-static bool compile_and_link(const build *job, const char *work, const char *output,
-                             build_inputs *inputs, cause *why) {
+static bool compile_and_link(const build *job, const char *output, build_inputs *inputs,
+                             cause *why) {
     strings arguments = {0}, flags = {0};
     for (size_t i = 0; i < job->count; i++) {
-        const char *object = arena_format(job->owner, "%s/%zu.o", work, i);
+        const char *object = arena_format(job->owner, "%s/%zu.o", job->work, i);
         if (!compile_unit(job, &job->units[i], object, inputs, why)) return false;
         strings_add(job->owner, &arguments, object);
         strings_add_all(job->owner, &flags, job->units[i].compiler + 1);
@@ -201,14 +203,14 @@ static bool compile_and_link(const build *job, const char *work, const char *out
 }
 
 /* A product with no record serves this caller, and the next one builds again. */
-static void store_record(const build *job, const char *work, const build_inputs *inputs,
-                         struct timespec start, uint64_t product_hash) {
+static void store_record(const build *job, build_inputs *inputs, struct timespec start,
+                         uint64_t product_hash) {
     text record = {0};
     if (build_inputs_record(inputs, start, &record)) {
         record_header header = {product_hash,
                                 checksum(job, product_hash, text_string(&record), record.length)};
         file_part parts[] = {{&header, sizeof header}, {record.data, record.length}};
-        const char *draft = arena_format(job->owner, "%s/inputs", work);
+        const char *draft = arena_format(job->owner, "%s/inputs", job->work);
         cause ignored;
         if (file_replace(draft, parts, COUNT_OF(parts), &ignored))
             rename(draft, path_of(job, job->key, ".inputs"));
@@ -216,24 +218,25 @@ static void store_record(const build *job, const char *work, const build_inputs 
     text_free(&record);
 }
 
-static bool build_in(build *job, const char *work, cause *why) {
-    const char *output = arena_format(job->owner, "%s/kernel.so", work);
+static bool build_in_work(build *job, cause *why) {
+    const char *output = arena_format(job->owner, "%s/kernel.so", job->work);
     build_inputs inputs = {.owner = job->owner};
     struct timespec start = build_inputs_start();
-    if (!compile_and_link(job, work, output, &inputs, why)) return false;
+    if (!compile_and_link(job, output, &inputs, why)) return false;
     uint64_t hash = build_input_fingerprint(BUILD_INPUT_CONTENTS, output);
     job->product = path_of(job, hash, ".so");
     if (rename(output, job->product) != 0)
         return FAIL(why, "can't keep what was built from %s: %s", job->units[0].source,
                     strerror(errno));
-    store_record(job, work, &inputs, start, hash);
+    store_record(job, &inputs, start, hash);
     return true;
 }
 
 static bool build_anew(build *job, cause *why) {
     char *work = arena_copy(job->owner, path_of(job, job->key, ".work-XXXXXX"));
     if (!mkdtemp(work)) return FAIL(why, "can't build in %s: %s", job->folder, strerror(errno));
-    bool ok = build_in(job, work, why);
+    job->work = work;
+    bool ok = build_in_work(job, why);
     cache_folder_remove_work(work);
     return ok;
 }

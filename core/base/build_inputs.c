@@ -1,6 +1,5 @@
 #include "base/build_inputs.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,15 +7,19 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/header_search.h"
+
+/* The kinds of entry that have no fingerprint of their own. */
+enum { FOLDER_OF_HEADERS = 'h', PROBED_NAME = 'p' };
 
 static bool starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
-static bool ends_with_any(const char *path, const char *const *suffixes) {
-    for (; *suffixes; suffixes++)
-        if (path_ends_with(path, *suffixes)) return true;
-    return false;
+static void add(build_inputs *inputs, int kind, const char *path) {
+    const char *entry = arena_format(inputs->owner, "%c%s", kind, path);
+    if (strings_find(&inputs->entries, entry) < 0)
+        strings_add(inputs->owner, &inputs->entries, entry);
 }
 
 /* Whether a file brings in others that the compiler does not list: by the assembler's directives,
@@ -29,13 +32,22 @@ static bool names_unlisted_files(const text *contents) {
     return false;
 }
 
-/* Sets `is_opaque`, unless it is NULL, if the file's contents are not all that it stands for. */
-static uint64_t hash_contents(const char *path, bool *is_opaque) {
+/* Tells `learner`, unless it is NULL, what the contents say of other files. */
+static uint64_t hash_contents(const char *path, build_inputs *learner) {
     text contents = {0};
     cause ignored;
     bool was_read = file_read(path, SIZE_MAX, &contents, &ignored);
     uint64_t hash = was_read ? hash_bytes(text_string(&contents), contents.length, 0) : 0;
-    if (is_opaque && (!was_read || names_unlisted_files(&contents))) *is_opaque = true;
+    if (learner) {
+        strings names = {0};
+        learner->has_unknown |= !was_read || names_unlisted_files(&contents);
+        header_search_probed(learner->owner, text_string(&contents), &names);
+        for (size_t i = 0; i < names.count; i++) {
+            add(learner, PROBED_NAME, names.items[i]);
+            add(learner, BUILD_INPUT_STAMP,
+                path_resolve(learner->owner, "/usr/include", names.items[i]));
+        }
+    }
     text_free(&contents);
     return hash;
 }
@@ -47,28 +59,9 @@ static uint64_t hash_stamp(const char *path) {
     return hash_bytes(stamp, sizeof stamp, 0);
 }
 
-/* Only headers count, or each report written beside a source would cost a build. */
-static uint64_t hash_header_names(const char *path) {
-    static const char *const headers[] = {".h", ".hh", ".hpp", ".hxx", ".inc", ".cuh", NULL};
-    DIR *folder = opendir(path);
-    if (!folder) return 0;
-    uint64_t sum = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (ends_with_any(entry->d_name, headers))
-            sum += hash_bytes(entry->d_name, strlen(entry->d_name), 0);
-    closedir(folder);
-    return sum;
-}
-
 uint64_t build_input_fingerprint(build_input_kind kind, const char *path) {
     if (kind == BUILD_INPUT_CONTENTS) return hash_contents(path, NULL);
-    return kind == BUILD_INPUT_STAMP ? hash_stamp(path) : hash_header_names(path);
-}
-
-static void add(build_inputs *inputs, build_input_kind kind, const char *path) {
-    const char *entry = arena_format(inputs->owner, "%c%s", kind, path);
-    if (strings_find(&inputs->entries, entry) < 0)
-        strings_add(inputs->owner, &inputs->entries, entry);
+    return kind == BUILD_INPUT_STAMP ? hash_stamp(path) : 0;
 }
 
 static bool belongs_to_system(const char *path) {
@@ -91,7 +84,7 @@ void build_inputs_add_source(build_inputs *inputs, const char *path) {
     add_file(inputs, path);
     if (belongs_to_system(path)) return;
     const char *slash = strrchr(path, '/');
-    add(inputs, BUILD_INPUT_HEADERS,
+    add(inputs, FOLDER_OF_HEADERS,
         slash ? arena_copy_part(inputs->owner, path, (size_t)(slash - path) + 1) : ".");
 }
 
@@ -138,14 +131,16 @@ static void add_values(arena *owner, strings *values, const strings *words, cons
 }
 
 static void add_header_folders(build_inputs *inputs, const strings *words) {
-    static const char *const options[] = {"-I", "-iquote", "-isystem", "-idirafter"};
+    static const char *const options[] = {"-I", "-iquote", "-isystem", "-idirafter",
+                                          "--include-directory="};
     static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
     strings folders = {0};
+    strings_add(inputs->owner, &folders, "/usr/local/include");
     for (size_t i = 0; i < COUNT_OF(options); i++)
         add_values(inputs->owner, &folders, words, options[i]);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         add_split(inputs->owner, &folders, getenv(variables[i]), ":");
-    for (size_t i = 0; i < folders.count; i++) add(inputs, BUILD_INPUT_HEADERS, folders.items[i]);
+    for (size_t i = 0; i < folders.count; i++) add(inputs, FOLDER_OF_HEADERS, folders.items[i]);
 }
 
 /* Adds every file that the linker might take for each -l. */
@@ -174,7 +169,7 @@ static void add_libraries(build_inputs *inputs, const strings *words) {
 static void add_if_file(build_inputs *inputs, const char *word) {
     static const char *const sources[] = {".c", ".cc", ".cpp", ".cxx", ".C", ".S", ".cu", NULL};
     /* We see neither the flags in a response file nor the headers of a source among the flags. */
-    if (word[0] == '@' || ends_with_any(word, sources)) inputs->has_unknown = true;
+    if (word[0] == '@' || path_ends_with_any(word, sources)) inputs->has_unknown = true;
     const char *equals = strchr(word, '=');
     const char *path = word[0] == '-' && equals ? equals + 1 : word;
     struct stat status;
@@ -184,7 +179,7 @@ static void add_if_file(build_inputs *inputs, const char *word) {
 void build_inputs_add_flags(build_inputs *inputs, const char *const *flags) {
     strings words = {0};
     for (; *flags; flags++) {
-        if (starts_with(*flags, "-Wl,"))
+        if (starts_with(*flags, "-Wl,") || starts_with(*flags, "-Wp,"))
             add_split(inputs->owner, &words, *flags + strlen("-Wl,"), ",");
         else
             strings_add(inputs->owner, &words, *flags);
@@ -226,27 +221,55 @@ static bool touched_since(const char *path, struct timespec start) {
            (lstat(path, &status) == 0 && changed_since(&status, start));
 }
 
-bool build_inputs_record(const build_inputs *inputs, struct timespec start, text *record) {
-    bool is_doubtful = inputs->has_unknown;
-    for (size_t i = 0; i < inputs->entries.count && !is_doubtful; i++) {
-        const char *entry = inputs->entries.items[i], *path = entry + 1;
-        build_input_kind kind = (build_input_kind)entry[0];
-        uint64_t fingerprint = kind == BUILD_INPUT_CONTENTS ? hash_contents(path, &is_doubtful)
-                                                            : build_input_fingerprint(kind, path);
-        /* After the fingerprint, so that an edit between the two is seen. */
-        if (kind != BUILD_INPUT_HEADERS && touched_since(path, start)) is_doubtful = true;
-        text_add_format(record, "%" PRIx64 " %s", fingerprint, entry);
-        text_add_bytes(record, "", 1);
+/* Of the files that an #include could reach. With a `start`, it is 0 if one has changed since. */
+static uint64_t hash_rivals(arena *owner, const strings *entries, const struct timespec *start) {
+    strings folders = {0}, paths = {0}, rivals = {0};
+    for (size_t i = 0; i < entries->count; i++) {
+        const char *entry = entries->items[i];
+        strings_add(owner, *entry == FOLDER_OF_HEADERS ? &folders : &paths, entry + 1);
     }
-    return !is_doubtful;
+    header_search_rivals(owner, &folders, &paths, &rivals);
+    uint64_t sum = 1;
+    for (size_t i = 0; i < rivals.count; i++) {
+        if (start && touched_since(rivals.items[i], *start)) return 0;
+        sum += hash_string(rivals.items[i], 0);
+    }
+    return sum;
 }
 
-bool build_inputs_match(const char *record, size_t length) {
-    for (const char *line = record; line < record + length; line += strlen(line) + 1) {
-        char *rest;
-        uint64_t recorded = strtoull(line, &rest, 16);
-        if (rest[0] != ' ' || !rest[1]) return false;
-        if (build_input_fingerprint((build_input_kind)rest[1], rest + 2) != recorded) return false;
+static void add_line(text *record, uint64_t fingerprint, const char *entry) {
+    text_add_format(record, "%" PRIx64 " %s", fingerprint, entry);
+    text_add_bytes(record, "", 1);
+}
+
+/* A line for each entry, and a last one with none for the rivals. */
+bool build_inputs_record(build_inputs *inputs, struct timespec start, text *record) {
+    for (size_t i = 0; i < inputs->entries.count && !inputs->has_unknown; i++) {
+        const char *entry = inputs->entries.items[i], *path = entry + 1;
+        build_input_kind kind = (build_input_kind)entry[0];
+        add_line(record,
+                 kind == BUILD_INPUT_CONTENTS ? hash_contents(path, inputs)
+                                              : build_input_fingerprint(kind, path),
+                 entry);
+        /* After the fingerprint, so that an edit between the two is seen. */
+        if (kind == BUILD_INPUT_CONTENTS || kind == BUILD_INPUT_STAMP)
+            inputs->has_unknown |= touched_since(path, start);
     }
-    return true;
+    uint64_t rivals =
+        inputs->has_unknown ? 0 : hash_rivals(inputs->owner, &inputs->entries, &start);
+    add_line(record, rivals, "");
+    return rivals != 0;
+}
+
+bool build_inputs_match(arena *owner, const char *record, size_t length) {
+    strings entries = {0};
+    for (const char *line = record; line < record + length; line += strlen(line) + 1) {
+        char *entry;
+        uint64_t recorded = strtoull(line, &entry, 16);
+        if (*entry++ != ' ') return false;
+        if (!*entry) return hash_rivals(owner, &entries, NULL) == recorded;
+        if (build_input_fingerprint((build_input_kind)*entry, entry + 1) != recorded) return false;
+        strings_add(owner, &entries, entry);
+    }
+    return false;
 }

@@ -8,8 +8,7 @@
 
 typedef enum build_input_kind {
     BUILD_INPUT_CONTENTS = 'c',
-    BUILD_INPUT_STAMP = 's',   /* size and time: for the system's files, which are many or large */
-    BUILD_INPUT_HEADERS = 'h', /* names of a folder's headers: a new one may hide one in use */
+    BUILD_INPUT_STAMP = 's', /* size and time: for the system's files, which are many or large */
 } build_input_kind;
 
 /* Start as {.owner = an arena}. */
@@ -36,7 +35,7 @@ void build_inputs_add_flags(build_inputs *inputs, const char *const *flags);
 struct timespec build_inputs_start(void);
 
 /* Appends the record. Fails if it might not describe what a build begun at `start` has read. */
-bool build_inputs_record(const build_inputs *inputs, struct timespec start, text *record);
+bool build_inputs_record(build_inputs *inputs, struct timespec start, text *record);
 
 /* Whether every input is as recorded. `record[length]` must be NUL. */
-bool build_inputs_match(const char *record, size_t length);
+bool build_inputs_match(arena *owner, const char *record, size_t length);

@@ -31,6 +31,12 @@ bool path_ends_with(const char *path, const char *suffix) {
     return length >= wanted && strcmp(path + length - wanted, suffix) == 0;
 }
 
+bool path_ends_with_any(const char *path, const char *const *suffixes) {
+    for (; *suffixes; suffixes++)
+        if (path_ends_with(path, *suffixes)) return true;
+    return false;
+}
+
 const char *path_of_program(arena *owner) {
     char path[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", path, sizeof path);
@@ -89,6 +95,20 @@ bool file_read(const char *path, size_t limit, text *contents, cause *why) {
     return count == 0;
 }
 
+double file_read_number(const char *path, const char *label, double otherwise) {
+    text contents = {0};
+    cause ignored;
+    file_read(path, 1 << 16, &contents, &ignored);
+    const char *found = strstr(text_string(&contents), label);
+    if (found) {
+        char *end;
+        double number = strtod(found += strlen(label), &end);
+        if (end != found) otherwise = number;
+    }
+    text_free(&contents);
+    return otherwise;
+}
+
 bool file_write_all(int descriptor, const void *bytes, size_t count) {
     for (const char *next = bytes; count > 0;) {
         ssize_t written = write(descriptor, next, count);
@@ -100,63 +120,69 @@ bool file_write_all(int descriptor, const void *bytes, size_t count) {
     return true;
 }
 
-static bool write_parts(const char *path, int flags, const file_part *parts, size_t count) {
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
-    if (descriptor < 0) return false;
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = file_write_all(descriptor, parts[i].bytes, parts[i].count);
+/* Closes the descriptor. errno tells of the first failure. */
+static bool close_after(int descriptor, bool ok) {
     int saved = errno;
-    if (close(descriptor) != 0) return false;
+    if (descriptor >= 0 && close(descriptor) != 0 && ok) return false;
     errno = saved;
     return ok;
 }
 
-enum { TEMPORARY_BYTES = PATH_MAX + 32 };
+static bool write_parts(int descriptor, const file_part *parts, size_t count) {
+    bool ok = descriptor >= 0;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = file_write_all(descriptor, parts[i].bytes, parts[i].count);
+    return ok;
+}
 
-/* Returns the file that the temporary one would replace: a link stays a link. */
-static const char *name_temporary(const char *path, char real[PATH_MAX],
-                                  char temporary[TEMPORARY_BYTES]) {
+/* Where the file system allows, it has no name until it is whole, so a kill leaves nothing. */
+static bool write_draft(arena *scratch, const char *draft, const file_part *parts, size_t count) {
+    int unnamed = open(path_directory(scratch, draft), O_WRONLY | O_CLOEXEC | O_TMPFILE, 0666);
+    if (unnamed >= 0) {
+        if (!write_parts(unnamed, parts, count)) return close_after(unnamed, false);
+        const char *self = arena_format(scratch, "/proc/self/fd/%d", unnamed);
+        if (close_after(unnamed, linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0))
+            return true;
+    }
+    int named = open(draft, O_WRONLY | O_CLOEXEC | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666);
+    return close_after(named, write_parts(named, parts, count));
+}
+
+/* A link stays a link, and a file keeps its mode. */
+static bool replace_regular(const char *path, const file_part *parts, size_t count, bool is_trial,
+                            cause *why) {
+    arena scratch = {0};
+    char real[PATH_MAX];
     const char *target = realpath(path, real) ? real : path;
-    snprintf(temporary, TEMPORARY_BYTES, "%s.%d.part", target, (int)getpid());
-    return target;
+    const char *draft = arena_format(&scratch, "%s.%d.part", target, (int)getpid());
+    struct stat old;
+    bool ok = write_draft(&scratch, draft, parts, count);
+    if (ok && stat(target, &old) == 0) chmod(draft, old.st_mode & 0777);
+    ok = (ok && (is_trial || rename(draft, target) == 0)) || fail_with_errno(path, why);
+    if (!ok || is_trial) unlink(draft);
+    arena_free(&scratch);
+    return ok;
 }
 
 bool file_check_replaceable(const char *path, cause *why) {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    /* Opening a pipe would end its reader's input. */
-    if (exists && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
-        return access(path, W_OK) == 0 || fail_with_errno(path, why);
-    if (exists && !S_ISREG(status.st_mode)) {
-        int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-        bool ok = (descriptor >= 0 && write(descriptor, "", 0) == 0) || fail_with_errno(path, why);
-        if (descriptor >= 0) close(descriptor);
-        return ok;
-    }
     static const char block[512];
-    char real[PATH_MAX], temporary[TEMPORARY_BYTES];
-    name_temporary(path, real, temporary);
-    bool ok = write_parts(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW,
-                          &(file_part){block, sizeof block}, 1) ||
-              fail_with_errno(path, why);
-    unlink(temporary);
-    return ok;
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return replace_regular(path, &(file_part){block, sizeof block}, 1, true, why);
+    /* Opening a pipe would end its reader's input. */
+    if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
+        return access(path, W_OK) == 0 || fail_with_errno(path, why);
+    int device = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return close_after(device, device >= 0 && write(device, "", 0) == 0) ||
+           fail_with_errno(path, why);
 }
 
 bool file_replace(const char *path, const file_part *parts, size_t count, cause *why) {
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_parts(path, 0, parts, count) || fail_with_errno(path, why);
-
-    char real[PATH_MAX], temporary[TEMPORARY_BYTES];
-    const char *target = name_temporary(path, real, temporary);
-    if (write_parts(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, parts, count) &&
-        rename(temporary, target) == 0)
-        return true;
-    fail_with_errno(path, why);
-    unlink(temporary);
-    return false;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return replace_regular(path, parts, count, false, why);
+    int device = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return close_after(device, write_parts(device, parts, count)) || fail_with_errno(path, why);
 }
 
 bool file_is_regular(const char *path) {

@@ -13,6 +13,7 @@ const char *path_directory(arena *owner, const char *path);
 
 /* Whether `path` ends with `suffix`. */
 bool path_ends_with(const char *path, const char *suffix);
+bool path_ends_with_any(const char *path, const char *const *suffixes); /* NULL ends them */
 
 /* The running program's own file, links resolved. */
 const char *path_of_program(arena *owner);
@@ -28,6 +29,9 @@ bool directory_make(const char *path, unsigned mode, cause *why);
 
 /* Appends the file to `contents`. Refuses one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, text *contents, cause *why);
+
+/* The number after `label` in a small file, such as one of /proc, or `otherwise`. */
+double file_read_number(const char *path, const char *label, double otherwise);
 
 /* Whether it exists, and is no folder, device or pipe. */
 bool file_is_regular(const char *path);

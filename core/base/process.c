@@ -12,6 +12,21 @@
 
 enum { OUTPUT_LIMIT = 1 << 20 };
 
+static bool is_set_in(const char *const *changes, const char *entry) {
+    size_t length = strcspn(entry, "=") + 1;
+    for (; changes && *changes; changes++)
+        if (strncmp(*changes, entry, length) == 0) return true;
+    return false;
+}
+
+static char *const *environment_with(arena *owner, const char *const *changes) {
+    strings all = {0};
+    strings_add_all(owner, &all, changes);
+    for (char **entry = environ; *entry; entry++)
+        if (!is_set_in(changes, *entry)) strings_add(owner, &all, *entry);
+    return (char *const *)strings_terminated(&all);
+}
+
 bool process_start(const process_recipe *recipe, pid_t *child, cause *why) {
     sigset_t none, all;
     sigemptyset(&none);
@@ -30,9 +45,12 @@ bool process_start(const process_recipe *recipe, pid_t *child, cause *why) {
                                                  recipe->descriptors[i].theirs);
     if (!error && !recipe->keeps_input)
         error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    arena scratch = {0};
     if (!error)
         error = posix_spawnp(child, recipe->command[0], &actions, &attributes,
-                             (char *const *)recipe->command, recipe->environment);
+                             (char *const *)recipe->command,
+                             environment_with(&scratch, recipe->variables));
+    arena_free(&scratch);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return !error || FAIL(why, "can't run %s: %s", recipe->command[0], strerror(error));
@@ -62,14 +80,15 @@ static bool finish(const char *name, pid_t child, cause *why) {
            FAIL(why, "%s exited with status %d", name, WEXITSTATUS(status));
 }
 
-bool process_run(const char *const *command, text *output, cause *why) {
+bool process_run(const char *const *command, const char *const *variables, text *output,
+                 cause *why) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return FAIL(why, "can't run %s: %s", command[0], strerror(errno));
     pid_t child = 0;
     const process_descriptor given[] = {{ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}};
     bool started =
-        process_start(&(process_recipe){command, environ, given, COUNT_OF(given)}, &child, why);
+        process_start(&(process_recipe){command, variables, given, COUNT_OF(given)}, &child, why);
     close(ends[1]);
     if (started) drain(ends[0], output);
     close(ends[0]);

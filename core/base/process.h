@@ -12,8 +12,8 @@ typedef struct process_descriptor {
 } process_descriptor;
 
 typedef struct process_recipe {
-    const char *const *command; /* ends with NULL */
-    char *const *environment;
+    const char *const *command;   /* ends with NULL */
+    const char *const *variables; /* "NAME=VALUE", over our own environment; likewise, or NULL */
     const process_descriptor *descriptors;
     size_t descriptor_count;
     bool keeps_input; /* else its input is empty */
@@ -23,6 +23,7 @@ typedef struct process_recipe {
 /* The child does not inherit the signals that we block or ignore. */
 bool process_start(const process_recipe *recipe, pid_t *child, cause *why);
 
-/* Runs `command`, a list that ends with NULL, on empty input, and waits for it. Appends the first
+/* Runs `command`, as a recipe has it, on empty input, and waits for it. Appends the first
  * MiB of its standard output and error to `output`. Fails unless it exits with status 0. */
-bool process_run(const char *const *command, text *output, cause *why);
+bool process_run(const char *const *command, const char *const *variables, text *output,
+                 cause *why);

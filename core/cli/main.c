@@ -90,11 +90,12 @@ static void hold_standard_streams(void) {
 }
 
 int main(int count, char **arguments) {
-    if (count == 2 && strcmp(arguments[1], CHILD_COMMAND) == 0) return worker_main();
+    const char *const *words = (const char *const *)arguments + (count > 0);
+    if (child_is_this_process(words)) return worker_main();
     hold_standard_streams();
     interrupt_install();
     cause why = {""};
-    int exit_status = obey((const char *const *)arguments + 1, &why);
+    int exit_status = obey(words, &why);
     if (interrupt_signal()) cause_write(&why, "interrupted");
     if (exit_status == EXIT_TROUBLE && *why.text) fprintf(stderr, "opvet: %s\n", why.text);
     interrupt_pass_on();

@@ -101,7 +101,7 @@ static void time_with_its_like(bencher *self, const selection *like) {
 }
 
 static int bench_all(bencher *self, cause *why) {
-    if (!report_open(&self->out, &self->from.given.run, self->from.workers.size, why))
+    if (!report_open(&self->out, &self->from.given.run, self->from.workers.recipe.jobs, why))
         return EXIT_TROUBLE;
     self->entrants = arena_new(&self->memory, self->planned.count, sizeof *self->entrants);
     report_expect(&self->out, 2 * self->planned.count); /* verified, then timed */

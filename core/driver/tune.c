@@ -108,7 +108,7 @@ static void tune_fixture(tuner *self, const fixture *item) {
 
 static int tune_all(tuner *self, cause *why) {
     const run_options *options = &self->from.given.run;
-    if (!report_open(&self->out, options, self->from.workers.size, why)) return EXIT_TROUBLE;
+    if (!report_open(&self->out, options, self->from.workers.recipe.jobs, why)) return EXIT_TROUBLE;
     report_expect(&self->out, self->planned.count);
     for (size_t i = 0; i < self->planned.count && goes_on(self); i++)
         tune_fixture(self, &self->planned.items[i]);

@@ -179,7 +179,7 @@ status verify_fixture(runner *from, const fixture *item, history *so_far, report
 
 int verify_agenda(runner *from, const agenda *planned, cause *why) {
     report out;
-    if (!report_open(&out, &from->given.run, from->workers.size, why)) return EXIT_TROUBLE;
+    if (!report_open(&out, &from->given.run, from->workers.recipe.jobs, why)) return EXIT_TROUBLE;
     report_expect(&out, planned->count);
     history so_far = {0};
     for (size_t i = 0; i < planned->count && !interrupt_signal() && !out.is_broken; i++)

@@ -1,7 +1,6 @@
 #include "expr/scanner.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,15 +95,11 @@ static bool take_character(scanner *in, expr_number *number) {
     return true;
 }
 
-/* In the C locale, whatever a loaded library has chosen. */
 static bool read_real(const char *digits, expr_number *number, const c_type **type, cause *why) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return FAIL(why, "out of memory");
     char *suffix;
-    double value = strtod_l(digits, &suffix, plain);
+    double value = strtod(digits, &suffix);
     bool is_float = strcasecmp(suffix, "f") == 0;
-    if (is_float) value = strtof_l(digits, NULL, plain);
-    freelocale(plain);
+    if (is_float) value = strtof(digits, NULL);
     if (*suffix && !is_float) return FAIL(why, "'%s' is not a number", digits);
     *type = c_type_find(is_float ? "float" : "double");
     *number = expr_real(value);

@@ -49,6 +49,10 @@ static opvet_status emit_tiles(const opvet_problem *problem, size_t first, size_
 
 bool kept_reference_make(kept_reference *self, const opvet_operator *op,
                          const opvet_problem *problem, pool *threads, cause *why) {
+    size_t elements = 0;
+    for (int32_t i = 0; i < problem->output_count; i++)
+        elements += opvet_size(&problem->outputs[i]);
+    if (!machine_check_memory(2 * elements * VALUE_BYTES, 0, why)) return true;
     for (int32_t i = 0; i < problem->output_count; i++) {
         size_t bytes = size_max(opvet_size(&problem->outputs[i]), 1) * VALUE_BYTES;
         if (!pages_reserve(&self->values[i], bytes, why) ||

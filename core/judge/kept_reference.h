@@ -19,9 +19,10 @@ typedef struct kept_reference {
 /* Once it is made. An operator's `compare` may need the state of its `prepare`, which is not kept.
  */
 static inline bool kept_reference_serves(const kept_reference *self) {
-    return !self->op.compare || !self->had_state;
+    return self->is_made && (!self->op.compare || !self->had_state);
 }
 
+/* Where memory is too short, it succeeds and makes nothing. */
 bool kept_reference_make(kept_reference *self, const opvet_operator *op,
                          const opvet_problem *problem, pool *threads, cause *why);
 void kept_reference_free(kept_reference *self);

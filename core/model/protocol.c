@@ -12,6 +12,7 @@ void chunk_put(text *out, const chunk *range) {
     wire_put(out, range->end);
     wire_put(out, range->runs_alone);
     wire_put(out, range->cost);
+    wire_put(out, range->bytes);
 }
 
 chunk chunk_get(wire *in) {
@@ -21,6 +22,7 @@ chunk chunk_get(wire *in) {
     range.end = wire_get(in);
     range.runs_alone = wire_get(in);
     range.cost = wire_get(in);
+    range.bytes = wire_get(in);
     return range;
 }
 

@@ -46,7 +46,8 @@ typedef struct chunk {
     position from;
     uint64_t end; /* the entry after its last */
     bool runs_alone;
-    uint64_t cost; /* an estimate, to weigh it against the others */
+    uint64_t cost;  /* an estimate, to weigh it against the others */
+    uint64_t bytes; /* of its tensors, if they are large */
 } chunk;
 
 void chunk_put(text *out, const chunk *range);

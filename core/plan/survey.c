@@ -3,11 +3,10 @@
 #include "base/machine.h"
 
 enum {
-    LARGE_BYTES = 28 << 20, /* past this a case runs alone, on all cores */
-    CASE_COST = 1000,       /* what a case costs beside its elements, in elements */
+    LARGE_BYTES = MACHINE_SMALL_BYTES, /* past this a case runs alone, on all cores */
+    CASE_COST = 1000,                  /* what a case costs beside its elements, in elements */
     LEAST_CHUNK_COST = 100000,
     MOST_CHUNK_COST = 20000000,
-    WORKER_BYTES = 48 << 20, /* beside the tensors */
 };
 
 typedef struct tally {
@@ -22,18 +21,13 @@ typedef struct memory_check {
 } memory_check;
 
 bool survey_check_memory(const planned *next, size_t held, cause *why) {
-    if (next->tensors.bytes <= LARGE_BYTES) return true;
-    size_t available = machine_free_memory() + held;
-    if (next->tensors.bytes + WORKER_BYTES <= available) return true;
-    text message = {0};
-    text_add(&message, "shape ");
-    shapes_write(&next->item.form.inputs, &message);
-    text_add_format(&message, " in %s needs ", dtype_name(next->item.dtype));
-    text_add_size(&message, (double)(next->tensors.bytes + WORKER_BYTES));
-    text_add(&message, " of memory, and ");
-    text_add_size(&message, (double)available);
-    cause_write(why, "%s is free", text_string(&message));
-    text_free(&message);
+    if (machine_check_memory(next->tensors.bytes, held, why)) return true;
+    cause lack = *why;
+    text written = {0};
+    shapes_write(&next->item.form.inputs, &written);
+    cause_write(why, "shape %s in %s %s", text_string(&written), dtype_name(next->item.dtype),
+                lack.text);
+    text_free(&written);
     return false;
 }
 
@@ -141,7 +135,7 @@ bool survey_plan(arena *owner, const plan *cases, size_t jobs, survey *found, ca
         if (!tallies[i].cases) continue;
         if (!last || is_large || last->runs_alone || last->cost + tallies[i].cost > target) {
             last = ARENA_PUSH(owner, found->chunks, found->chunk_count);
-            *last = (chunk){{i, 0}, 0, is_large};
+            *last = (chunk){{i, 0}, 0, is_large, .bytes = is_large ? tallies[i].bytes : 0};
         }
         last->end = i + 1;
         last->cost += tallies[i].cost;

@@ -1,5 +1,6 @@
 #include "supervisor/batch.h"
 
+#include "base/machine.h"
 #include "supervisor/interrupt.h"
 
 /* Workers may run ahead of a slow chunk until their results take this much. */
@@ -120,6 +121,12 @@ static lot *most_urgent(const batch *self, lot *next) {
     return 2 * self->workers->size * costliest->range.cost >= waiting ? costliest : next;
 }
 
+/* What the workers hold of earlier cases must not keep a large one from fitting. */
+static void make_room(crew *workers, chunk *large) {
+    if (large->bytes + MACHINE_WORKER_BYTES > machine_shared_memory()) crew_dismiss(workers);
+    large->bytes = 0;
+}
+
 /* A large case always goes to the first member, so that only one holds large tensors. */
 static void dispatch(batch *self) {
     crew *workers = self->workers;
@@ -128,6 +135,7 @@ static void dispatch(batch *self) {
         child *worker = &workers->members[i];
         cause why;
         if (next->range.runs_alone && i > 0) return;
+        if (next->range.bytes) make_room(workers, &next->range);
         if (worker->state == CHILD_BUSY) {
             next += !self->running[i]; /* it will take one when it has opened the test */
         } else if (!workers->has_opened[i]) {

@@ -1,9 +1,7 @@
 #include "supervisor/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,6 +12,9 @@
 #include "base/machine.h"
 #include "base/process.h"
 #include "supervisor/interrupt.h"
+#include "supervisor/keeper.h"
+
+static const char CHILD_COMMAND[] = "__worker";
 
 static const double TICK_SECONDS = 0.02, START_SECONDS = 120, EXIT_SECONDS = 2;
 
@@ -23,17 +24,23 @@ static const double GRACE_SECONDS = 0.02;
 /* With no look at a worker for so long, opvet is taken to be stopped, and time limits wait. */
 static const double ABSENCE_SECONDS = 0.05;
 
-static char *const *environment_for(const child_recipe *recipe, arena *owner) {
-    if (!recipe->preload) return environ;
+/* A tool such as a debugger must find the worker in the process that it starts. */
+static const char WITHOUT_KEEPER[] = "wrapped";
+
+bool child_is_this_process(const char *const *words) {
+    if (!words[0] || strcmp(words[0], CHILD_COMMAND) != 0) return false;
+    if (!words[1]) keeper_start();
+    return true;
+}
+
+static const char *const *variables_for(const child_recipe *recipe, arena *owner) {
+    if (!recipe->preload) return NULL;
     const char *options = getenv("ASAN_OPTIONS");
     strings list = {0};
     strings_add(owner, &list, arena_format(owner, "LD_PRELOAD=%s", recipe->preload));
     strings_add(owner, &list,
                 arena_format(owner, "ASAN_OPTIONS=detect_leaks=0:%s", options ? options : ""));
-    for (char **entry = environ; *entry; entry++)
-        if (strncmp(*entry, "LD_PRELOAD=", 11) != 0 && strncmp(*entry, "ASAN_OPTIONS=", 13) != 0)
-            strings_add(owner, &list, *entry);
-    return (char *const *)list.items;
+    return list.items;
 }
 
 /* What a kernel prints goes to standard error, so that standard output holds results alone. */
@@ -45,11 +52,12 @@ static bool spawn(child *self, const child_recipe *recipe, int socket, int page,
     strings_add_all(&scratch, &command, recipe->wrapper.items);
     strings_add(&scratch, &command, recipe->program);
     strings_add(&scratch, &command, CHILD_COMMAND);
+    if (self->is_wrapped) strings_add(&scratch, &command, WITHOUT_KEEPER);
     const process_descriptor given[] = {
         {socket, WORKER_SOCKET}, {page, WORKER_BOARD}, {STDERR_FILENO, STDOUT_FILENO}};
     process_recipe how = {
-        command.items,   environment_for(recipe, &scratch), given,
-        COUNT_OF(given), .keeps_input = self->is_wrapped,   .leads_group = !self->is_wrapped};
+        command.items,   variables_for(recipe, &scratch), given,
+        COUNT_OF(given), .keeps_input = self->is_wrapped, .leads_group = !self->is_wrapped};
     bool ok = process_start(&how, &self->pid, why);
     arena_free(&scratch);
     return ok;
@@ -104,15 +112,20 @@ void child_send(child *self, const text *request) {
 }
 
 /* It is left a zombie, so that its number still names its process group. */
-static bool has_exited(const child *self) {
+static bool has_exited(const child *self, int options) {
     siginfo_t details = {0};
-    return waitid(P_PID, (id_t)self->pid, &details, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           details.si_pid != 0;
+    while (waitid(P_PID, (id_t)self->pid, &details, WEXITED | WNOWAIT | options) != 0)
+        if (errno != EINTR) return true;
+    return details.si_pid != 0 && details.si_code != CLD_STOPPED;
 }
 
+/* The group is killed too, in case its keeper was. */
 static void bury(child *self) {
-    kill(self->pid, SIGKILL);
-    if (!self->is_wrapped) kill(-self->pid, SIGKILL);
+    if (!self->is_wrapped) {
+        do keeper_dismiss(self->pid);
+        while (!has_exited(self, WSTOPPED));
+    }
+    kill(self->is_wrapped ? self->pid : -self->pid, SIGKILL);
     while (waitpid(self->pid, &self->end.status, 0) < 0 && errno == EINTR) continue;
     self->state = CHILD_DEAD;
 }
@@ -123,7 +136,7 @@ static void look_at(child *self, bool is_readable) {
         return;
     }
     if (is_readable) close_socket(self);
-    bool is_gone = has_exited(self);
+    bool is_gone = has_exited(self, WNOHANG);
     double now = wind_clock(self);
     self->end = (demise){.phase = self->shared->phase,
                          .time_limit = self->shared->time_limit,
@@ -157,7 +170,7 @@ void child_pause(child *self, bool is_paused) {
 }
 
 static void await_exit(const child *self, double deadline) {
-    while (!has_exited(self) && !interrupt_signal() &&
+    while (!has_exited(self, WNOHANG) && !interrupt_signal() &&
            (self->is_wrapped || machine_seconds() < deadline))
         interrupt_poll(NULL, 0, TICK_SECONDS);
 }

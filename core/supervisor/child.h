@@ -5,9 +5,6 @@
 
 #include "model/protocol.h"
 
-/* The argument that makes the program a worker. */
-#define CHILD_COMMAND "__worker"
-
 typedef struct child_recipe {
     const char *program;
     strings wrapper;     /* a tool to run it under, which gets the terminal and no timeouts */
@@ -34,7 +31,7 @@ typedef struct demise {
 /* Starts as {0}. */
 typedef struct child {
     child_state state;
-    pid_t pid;
+    pid_t pid;  /* of its keeper, or of the tool that it runs under */
     int socket; /* -1 once closed */
     bool is_wrapped;
     board *shared;
@@ -43,6 +40,9 @@ typedef struct child {
     text reply;
     demise end;
 } child;
+
+/* Whether the program's arguments are those of a worker. If so, it may return in a new process. */
+bool child_is_this_process(const char *const *words);
 
 bool child_start(child *self, const child_recipe *recipe, cause *why);
 

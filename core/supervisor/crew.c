@@ -12,9 +12,9 @@ void crew_init(crew *self, const run_options *options) {
     *self = (crew){0};
     size_t jobs = options->wrapper.count ? 1 : options->jobs ? options->jobs : machine_cores();
     self->recipe = (child_recipe){path_of_program(&self->memory), options->wrapper, NULL, jobs};
-    self->size = jobs;
-    self->members = arena_new(&self->memory, jobs, sizeof *self->members);
-    self->has_opened = arena_new(&self->memory, jobs, sizeof *self->has_opened);
+    self->size = size_max(size_min(jobs, machine_shared_memory() / MACHINE_WORKER_BYTES), 1);
+    self->members = arena_new(&self->memory, self->size, sizeof *self->members);
+    self->has_opened = arena_new(&self->memory, self->size, sizeof *self->has_opened);
 }
 
 int crew_dismiss(crew *self) {

@@ -18,7 +18,7 @@ typedef struct outline {
 typedef struct crew {
     arena memory;
     child_recipe recipe;
-    size_t size;
+    size_t size; /* one for each job, or as many as memory holds */
     child *members;
     bool *has_opened;  /* each member, the current test */
     const test *asked; /* the current test */

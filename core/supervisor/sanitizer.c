@@ -28,7 +28,7 @@ static bool ask_compiler(arena *owner, const char *library, text *path, cause *w
     if (compiler && !words_split_command(owner, compiler, &command, why)) return FAIL_IN(why, "CC");
     if (!command.count) strings_add(owner, &command, "cc");
     strings_add(owner, &command, arena_format(owner, "-print-file-name=%s", library));
-    if (!process_run(command.items, path, why)) return false;
+    if (!process_run(command.items, NULL, path, why)) return false;
     text_truncate(path, strcspn(text_string(path), "\n"));
     return *text_string(path) == '/' ||
            FAIL(why, "%s has no %s, which the sanitizer needs", command.items[0], library);

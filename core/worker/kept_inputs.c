@@ -25,6 +25,16 @@ static void turn_to(kept_inputs *self, const form *shaped) {
     self->count = 0;
 }
 
+/* It is asked once for a test, as the answer takes longer than a small case. */
+static bool reserve(kept_inputs *self) {
+    cause ignored;
+    if (!self->memory.data && !self->lacks_room)
+        self->lacks_room =
+            !machine_check_memory(KEPT_INPUTS_BYTES + MACHINE_SMALL_BYTES, 0, &ignored) ||
+            !pages_reserve(&self->memory, KEPT_INPUTS_BYTES, &ignored);
+    return !self->lacks_room;
+}
+
 /* The first sets stay, since those are the usual inputs, which most layouts take. */
 bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from, uint32_t skipped,
                       pool *threads, kept_set **set, cause *why) {
@@ -48,9 +58,8 @@ bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from,
     }
     if (!supply_fill(from, skipped, threads, why)) return false;
     size_t next = self->count;
-    cause ignored;
     if (skipped || next == KEPT_INPUTS_SETS || (next + 1) * bytes > KEPT_INPUTS_BYTES ||
-        !pages_reserve(&self->memory, KEPT_INPUTS_BYTES, &ignored))
+        !reserve(self))
         return true;
     copy_set(from->problem, 0, (char *)self->memory.data + next * bytes, true);
     *set = &self->sets[self->count++];
@@ -61,6 +70,7 @@ bool kept_inputs_fill(kept_inputs *self, const form *shaped, const supply *from,
 
 void kept_inputs_forget(kept_inputs *self) {
     pages_disown(&self->memory);
+    self->lacks_room = false;
     self->count = 0;
 }
 

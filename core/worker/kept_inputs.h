@@ -31,6 +31,7 @@ typedef struct kept_set {
 typedef struct kept_inputs {
     text form, next_form;
     pages memory;
+    bool lacks_room;
     size_t count; /* of sets, which are all of one size */
     kept_set sets[KEPT_INPUTS_SETS];
 } kept_inputs;

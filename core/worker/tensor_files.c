@@ -10,11 +10,13 @@
 
 bool tensor_files_allocate(const opvet_tensor *like, int32_t count, opvet_dtype float_dtype,
                            pages *memory, opvet_tensor *made, cause *why) {
+    size_t total = 0;
     for (int32_t i = 0; i < count; i++) {
         made[i] = like[i];
         if (float_dtype && opvet_dtype_is_float(like[i].dtype)) made[i].dtype = float_dtype;
-        if (!pages_reserve(&memory[i], opvet_size(&made[i]) * opvet_dtype_size(made[i].dtype), why))
-            return false;
+        size_t bytes = opvet_size(&made[i]) * opvet_dtype_size(made[i].dtype);
+        if (!machine_check_memory(total += bytes, 0, why) || !pages_reserve(&memory[i], bytes, why))
+            return FAIL_IN(why, "saving the tensors");
         made[i].data = memory[i].data;
     }
     return true;

@@ -13,7 +13,6 @@
 /* For the signal handler and the fork handler. */
 static board *watched;
 static volatile sig_atomic_t is_fork;
-static _Thread_local bool was_main_thread;
 static char signal_stack[1 << 16]; /* a kernel may have used up its own */
 
 static int access_of(const ucontext_t *context) {
@@ -37,15 +36,7 @@ static void on_fatal_signal(int number, siginfo_t *details, void *context) {
     _exit(128 + number);
 }
 
-/* A child that leaves the worker's process group would outlive it. Its own children are left alone,
- * since a daemon's parent ends at once. */
-static void on_fork(void) {
-    if (!is_fork && was_main_thread) prctl(PR_SET_PDEATHSIG, SIGKILL);
-    is_fork = 1;
-}
-
-/* The signal comes when the thread that forked ends, so it must be one that lasts. */
-static void before_fork(void) { was_main_thread = gettid() == getpid(); }
+static void on_fork(void) { is_fork = 1; }
 
 board *watch_start(void) {
     void *mapped = mmap(NULL, sizeof(board), PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_BOARD, 0);
@@ -55,9 +46,7 @@ board *watch_start(void) {
     close(WORKER_BOARD);
     fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* Slurm sends this seconds before SIGSTOP, and it would leave the supervisor running. */
-    if (getpgrp() == getpid()) signal(SIGTSTP, SIG_IGN);
-    pthread_atfork(before_fork, NULL, on_fork);
+    pthread_atfork(NULL, NULL, on_fork);
 
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     struct sigaction action = {.sa_sigaction = on_fatal_signal,

@@ -1,5 +1,6 @@
 #include "worker/worker.h"
 
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -267,6 +268,8 @@ int worker_main(void) {
     }
     /* A sanitizer's runtime is for this process, and not for the compilers that it starts. */
     if (shared->has_preload) unsetenv("LD_PRELOAD");
+    /* Cases are read and written with a decimal point, whatever locale a loaded library sets. */
+    uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
     setvbuf(stdout, NULL, _IOLBF, 0); /* what a kernel prints must survive its crash */
 
     static worker state; /* to the end of the process: plugins' exit handlers may use the host */

@@ -62,6 +62,45 @@ TEST(a_kernel_may_fork_and_its_children_end_with_it) {
     assert_processes_end();
 }
 
+TEST(a_daemon_ends_with_its_kernel) {
+    assert_status(RUN(UNRULY "--shape 1 --level smoke", "starts_a_daemon"), 0);
+    assert_processes_end();
+    last_line(RUN(UNRULY "--shape 1 --level smoke", "starts_a_daemon_and_crashes"), "fault=crash");
+    assert_processes_end();
+}
+
+/* `action` is taken from outside, during the launch. */
+static outcome run_disturbed(const char *action) {
+    outcome ran =
+        shell("rm -f hangs; { until [ -s hangs ]; do kill -0 $$ || exit; sleep 0.01; done;"
+              "read worker < hangs; echo $worker >> pids; %s; } &"
+              "exec opvet run --json results.jsonl " UNRULY "--shape 1 --level smoke --timeout 60s",
+              action, "starts_a_daemon_and_hangs");
+    assert_processes_end();
+    return ran;
+}
+
+TEST(a_killed_worker_or_supervisor_leaves_no_process) {
+    const json_t *failure =
+        last_line(run_disturbed("kill -KILL $worker"), "status=fail fault=crash flaky=true");
+    assert_contains(field(failure, "message"), "signal 9");
+    assert_status(run_disturbed("kill -KILL $$"), 137);
+    assert_status(run_disturbed("kill -TERM $$"), 143);
+    /* As `tune` pauses a worker: the fifth field is its process group. */
+    assert_status(run_disturbed("kill -STOP -$(cut -d' ' -f5 /proc/$worker/stat); kill -KILL $$"),
+                  137);
+}
+
+TEST(a_kernel_is_not_blamed_for_where_its_output_goes) {
+    assert_status(shell("mkfifo pipe; : <pipe & exec 2>pipe; wait; exec opvet run " UNRULY
+                        "--shape 1",
+                        "prints"),
+                  0);
+    assert_status(
+        shell("ulimit -f 1000; exec opvet run " UNRULY "--shape 1 --level smoke 2>log", "floods"),
+        0);
+}
+
 TEST(a_kernel_may_close_or_flood_its_streams) {
     assert_status(RUN(UNRULY "--shape 1,5", "closes_streams"), 0);
     last_line(RUN(UNRULY "--shape 1,5", "closes_streams_wrong"), "fault=mismatch");
@@ -136,6 +175,9 @@ int main(void) {
         unruly_test(a_kernel_that_hangs_is_ended),
         unruly_test(the_time_limit_waits_while_opvet_is_stopped),
         unruly_test(a_kernel_may_fork_and_its_children_end_with_it),
+        unruly_test(a_daemon_ends_with_its_kernel),
+        unruly_test(a_killed_worker_or_supervisor_leaves_no_process),
+        unruly_test(a_kernel_is_not_blamed_for_where_its_output_goes),
         unruly_test(a_kernel_may_close_or_flood_its_streams),
         unruly_test(a_wrong_kernel_that_writes_over_its_worker_does_not_pass),
         unruly_test(a_kernel_has_neither_standard_output_nor_standard_input),

@@ -90,7 +90,8 @@ outcome shell(const char *format, ...) {
     unlink(results_file);
     const process_descriptor given[] = {{create(".out"), STDOUT_FILENO},
                                         {create(".err"), STDERR_FILENO}};
-    process_recipe recipe = {WORDS("/bin/sh", "-c", command), environ, given, COUNT_OF(given)};
+    process_recipe recipe = {WORDS("/bin/sh", "-c", formatted("export SUPERVISOR=$$; %s", command)),
+                             NULL, given, COUNT_OF(given)};
     pid_t child;
     cause ignored;
     int status;

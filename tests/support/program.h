@@ -18,7 +18,8 @@ int program_enter(void **state);
 int program_leave(void **state);
 #define program_test(name) cmocka_unit_test_setup_teardown(name, program_enter, program_leave)
 
-/* Gives the command to sh. `opvet` is on its PATH; $SOURCE_DIR and $BUILD_DIR are set. */
+/* Gives the command to sh. `opvet` is on its PATH; $SOURCE_DIR and $BUILD_DIR are set, and
+ * $SUPERVISOR is the shell's process id, which `exec opvet` keeps. */
 outcome shell(const char *format, ...) PRINTF_LIKE(1);
 
 /* RUN("selu --shape %d", 16) */

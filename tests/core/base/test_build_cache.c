@@ -66,7 +66,7 @@ static size_t count_files(const char *pattern) {
 
 static void shell(const char *command) {
     text output = {0};
-    if (!process_run(WORDS("sh", "-c", command), &output, &why)) fail_msg("%s", output.data);
+    if (!process_run(WORDS("sh", "-c", command), NULL, &output, &why)) fail_msg("%s", output.data);
     text_free(&output);
 }
 
@@ -80,6 +80,10 @@ TEST(a_second_build_is_a_hit_in_a_private_folder) {
     assert_int_equal(count_files("cache/builds/*"), 2);
     struct stat status;
     assert_int_equal(stat("cache", &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0700);
+    assert_int_equal(chmod("cache/builds", 0755), 0);
+    expect(usual, "word-one", 1);
+    assert_int_equal(stat("cache/builds", &status), 0);
     assert_int_equal(status.st_mode & 0777, 0700);
 }
 
@@ -122,6 +126,46 @@ TEST(a_new_header_that_hides_the_old_one_is_seen) {
     expect((request){.flag = "-Iinclude"}, "word-one", 1);
     scratch_write("my $kernel #1.h", "#define WORD \"word-two\"\n");
     expect((request){.flag = "-Iinclude"}, "word-two", 2);
+}
+
+TEST(so_is_one_in_a_subfolder_or_of_any_suffix) {
+    static const char *const rows[][2] = {{"\"deep/er/word.h\"", "first/deep/er/word.h"},
+                                          {"\"word.def\"", "first/word.def"},
+                                          {"\"deep/word\"", "deep/word"},
+                                          {"<../up/word.h>", "up/word.h"},
+                                          {"<sys/param.h>", "first/sys/param.h"}};
+    prepare();
+    shell("mkdir -p first/deep last/in/deep/er last/up; cd last/in; echo '#define WORD "
+          "\"word-one\"' |"
+          "tee deep/er/word.h word.def deep/word ../up/word.h");
+    setenv("CPATH", "first:last/in", 1);
+    for (int i = 0; i < (int)COUNT_OF(rows); i++) {
+        char line[256];
+        snprintf(line, sizeof line,
+                 "#include %s\n#ifndef WORD\n#define WORD \"word-one\"\n#endif\n"
+                 "const char word[] = WORD;\n",
+                 rows[i][0]);
+        scratch_write("k.c", line);
+        expect(usual, "word-one", 2 * i + 1);
+        expect(usual, "word-one", 2 * i + 1);
+        snprintf(line, sizeof line, "echo '#define WORD \"word-two\"' | install -D /dev/stdin %s",
+                 rows[i][1]);
+        shell(line);
+        expect(usual, "word-two", 2 * i + 2);
+    }
+    unsetenv("CPATH");
+}
+
+TEST(so_is_one_that_the_source_asks_after) {
+    prepare();
+    scratch_write("k.c",
+                  "#if __has_include( \"tuned/word.h\" )\nconst char word[] = \"word-two\";\n"
+                  "#else\nconst char word[] = \"word-one\";\n#endif\n");
+    expect(usual, "word-one", 1);
+    shell("mkdir tuned; touch tuned/notes");
+    expect(usual, "word-one", 1);
+    shell("touch tuned/word.h");
+    expect(usual, "word-two", 2);
 }
 
 TEST(objects_and_archives_are_inputs) {
@@ -170,6 +214,12 @@ TEST(corrupt_files_are_built_again) {
     expect(usual, "word-one", 3);
     assert_int_equal(unlink(product.data), 0);
     expect(usual, "word-one", 4);
+    shell("for file in cache/builds/*.so; do sed -i s/word-one/word-bad/ $file; done");
+    expect(usual, "word-one", 5);
+    shell("yes | head -c 9999 | tee cache/builds/*");
+    expect(usual, "word-one", 6);
+    shell("truncate -s 0 cache/builds/*");
+    expect(usual, "word-one", 7);
 }
 
 TEST(processes_that_ask_at_once_build_once) {
@@ -183,20 +233,21 @@ TEST(processes_that_ask_at_once_build_once) {
 
 TEST(what_a_killed_build_left_is_removed) {
     prepare();
-    write_compiler("[ -e killed ] || { touch killed; kill -KILL $PPID; }");
+    write_compiler("[ -e killed ] || { touch killed; mktemp; kill -KILL $PPID; }");
     if (fork() == 0) _exit(!compile(usual));
     int status;
     assert_true(wait(&status) > 0 && WIFSIGNALED(status));
-    assert_int_equal(count_files("cache/builds/*.work-*"), 1);
+    assert_int_equal(count_files("cache/builds/*.work-*/tmp.*"), 1);
     expect(usual, "word-one", 1);
     assert_int_equal(count_files("cache/builds/*"), 2);
 }
 
 TEST(an_unusable_or_shared_folder_is_passed_over) {
     prepare();
-    shell("mkdir -p temporary shared/builds; chmod 777 shared/builds");
+    shell("mkdir -p temporary shared/builds open linked; chmod 777 shared/builds open;"
+          "ln -s ../temporary linked/builds");
     setenv("TMPDIR", "temporary", 1);
-    const char *folders[] = {"k.c/cache", "shared"};
+    const char *folders[] = {"k.c/cache", "shared", "open", "linked"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         setenv("OPVET_CACHE", folders[i], 1);
         expect(usual, "word-one", 1);
@@ -237,6 +288,8 @@ int main(void) {
         scratch_test(edits_that_keep_size_and_time_are_seen),
         scratch_test(flags_machine_environment_and_compiler_are_in_the_key),
         scratch_test(a_new_header_that_hides_the_old_one_is_seen),
+        scratch_test(so_is_one_in_a_subfolder_or_of_any_suffix),
+        scratch_test(so_is_one_that_the_source_asks_after),
         scratch_test(objects_and_archives_are_inputs),
         scratch_test(assembly_is_cached_unless_it_includes_files),
         scratch_test(an_edit_during_the_build_is_not_taken_as_built),

@@ -9,7 +9,7 @@ static text output;
 
 static bool run(const char *const *command) {
     text_truncate(&output, 0);
-    return process_run(command, &output, &why);
+    return process_run(command, NULL, &output, &why);
 }
 
 TEST(words_are_not_read_by_a_shell) {

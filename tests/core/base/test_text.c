@@ -42,7 +42,7 @@ TEST(a_shell_reads_a_word_back_unchanged) {
         text_add(&command, " ");
         text_add_shell_word(&command, words[i]);
     }
-    assert_true(process_run((const char *[]){"sh", "-c", command.data, NULL}, &out, &why));
+    assert_true(process_run((const char *[]){"sh", "-c", command.data, NULL}, NULL, &out, &why));
     assert_written("[][a b][it's][$HOME][*][~][a\nb][\\\"][é;#]");
     text_free(&command);
 }

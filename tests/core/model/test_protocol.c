@@ -4,11 +4,12 @@
 
 TEST(a_chunk_crosses_the_wire) {
     text message = {0};
-    chunk_put(&message, &(chunk){{1, 2}, 3, true, 4});
+    chunk_put(&message, &(chunk){{1, 2}, 3, true, 4, 5});
     wire in = wire_of(&message);
     chunk got = chunk_get(&in);
     assert_true(got.from.entry == 1 && got.from.ordinal == 2 && got.end == 3 && got.runs_alone);
     assert_int_equal(got.cost, 4);
+    assert_int_equal(got.bytes, 5);
     text_free(&message);
 }
 

@@ -24,7 +24,8 @@ static bool load(const char *name, const char *source) {
     const char *include = "-I" SOURCE_DIR "/include";
     text log = {0};
     scratch_write("plugin.c", arena_format(&plugins.memory, "%s%s;", PRELUDE, source));
-    if (!process_run(WORDS("cc", "-shared", "-fPIC", include, "plugin.c", "-o", path), &log, &why))
+    if (!process_run(WORDS("cc", "-shared", "-fPIC", include, "plugin.c", "-o", path), NULL, &log,
+                     &why))
         fail_msg("%s", text_string(&log));
     text_free(&log);
     return registry_load(&plugins, path, &why);

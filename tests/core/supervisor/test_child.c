@@ -76,7 +76,7 @@ TEST(a_missing_program_is_named) {
 }
 
 int main(int count, char **arguments) {
-    if (count == 2 && strcmp(arguments[1], CHILD_COMMAND) == 0) return be_worker();
+    if (count > 1 && child_is_this_process((const char *const *)arguments + 1)) return be_worker();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_worker_replies_and_is_waited_for),
         cmocka_unit_test(the_results_of_a_worker_outlive_it),

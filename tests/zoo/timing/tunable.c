@@ -31,7 +31,8 @@ void tunable(const float *x, float *y, size_t n) {
     if (FLAW == crashes) abort();
     while (FLAW == hangs) pause();
     if (++calls > 4 && FLAW == stops_working) return;
-    if (calls > 4 && FLAW == interrupts && unlink("interrupt") == 0) kill(getppid(), SIGINT);
+    if (calls > 4 && FLAW == interrupts && unlink("interrupt") == 0)
+        kill(atoi(getenv("SUPERVISOR")), SIGINT);
     n = FLAW == overruns ? n + 1 : FLAW == whole_blocks ? n / 8 * 8 : n;
     for (int round = 0; round < (FLAW == none ? EFFORT : 1); round++) {
         for (size_t i = 0; i < n; i++) {

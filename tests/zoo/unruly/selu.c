@@ -1,6 +1,6 @@
 /* selu kernels that do something more than selu, for the tests in tests/e2e. */
 #include <math.h>
-#include <signal.h>
+#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static void write_pid(const char *path, pid_t pid) {
 static void suspend(void) {
     if (access("pids", F_OK) == 0) return;
     raise(SIGTSTP);
-    kill(getppid(), SIGSTOP);
+    kill(atoi(getenv("SUPERVISOR")), SIGSTOP);
     write_pid("pids", getpid());
     raise(SIGSTOP);
 }
@@ -48,6 +48,18 @@ static void detach_a_child(void) {
     if (!child) setsid(), sleep(30), _exit(0);
     while (getsid(child) != child) usleep(100);
     write_pid("pids", child);
+}
+
+/* As a daemon starts. It and its helper have no parent that opvet knows, nor its session. */
+static void start_a_daemon(void) {
+    if (!fork()) {
+        setsid();
+        pid_t daemon = fork();
+        if (!daemon) execlp("sh", "sh", "-c", "sleep 60 & echo $! $$ >>pids; wait", (char *)NULL);
+        _exit(0);
+    }
+    while (access("pids", F_OK) != 0) usleep(100);
+    usleep(10000);
 }
 
 /* Zeros, from SCRIBBLE_AT bytes past `start`. */
@@ -73,6 +85,11 @@ KERNEL(reads_input, getchar())
 KERNEL(returns_twice, if (fork() > 0) wait(NULL))
 KERNEL(leaves_a_child, pid_t child = fork(); if (!child) pause(); write_pid("pids", child))
 KERNEL(detaches_a_child, detach_a_child())
+KERNEL(starts_a_daemon, start_a_daemon())
+KERNEL(starts_a_daemon_and_crashes, start_a_daemon(); abort())
+KERNEL(starts_a_daemon_and_hangs, if (access("hangs", F_OK) == 0) return;
+       start_a_daemon(); block_signals(); write_pid("hangs", getpid()); pause())
+KERNEL(takes_the_locale, if (!setlocale(LC_ALL, "")) abort())
 KERNEL(closes_streams, close(0); close(1); close(2))
 KERNEL(closes_streams_wrong, close(0); close(1); close(2); y[0] = 7)
 KERNEL(closes_everything, for (int i = 0; i < 1024; i++) close(i))
