@@ -27,7 +27,8 @@ static void add_layer(arena *owner, settings *merged, const settings *layer, boo
     }
 }
 
-const section *merge_find_device(const suite *from, const char *name) {
+/* The [device] section of that name, or NULL. */
+static const section *merge_find_device(const suite *from, const char *name) {
     const declared_list *lists[] = {&from->devices, &from->installed_devices};
     for (size_t list = 0; list < COUNT_OF(lists); list++)
         for (size_t i = 0; i < lists[list]->count; i++)

@@ -21,9 +21,6 @@ void merge_settings(const suite *from, const declared *which, const selection *c
 bool merge_check_tolerances(const suite *from, const strings *ops, const strings *device_types,
                             cause *why);
 
-/* The [device] section of that name, or NULL. */
-const section *merge_find_device(const suite *from, const char *name);
-
 /* Checks that a name is a [device] section's or a type. */
 bool merge_check_device(const suite *from, const char *name, const strings *device_types,
                         cause *why);

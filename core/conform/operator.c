@@ -1,6 +1,4 @@
 /* Chooses the cases that an operator is tried on, from its own sweep. */
-#include <string.h>
-
 #include "base/hash.h"
 #include "conform/conform.h"
 #include "conform/purity.h"
@@ -53,10 +51,6 @@ static bool try_case(sampler *self, planned *next) {
     return false;
 }
 
-static bool is_usual(const planned *next) {
-    return strcmp(next->item.pattern, pattern_at(0)->name) == 0;
-}
-
 static bool is_candidate(const sampler *self, const planned *next) {
     return next->item.layout.kind == LAYOUT_DENSE && !next->skip &&
            next->tensors.largest <= BUDGETS[self->depth].elements;
@@ -65,7 +59,7 @@ static bool is_candidate(const sampler *self, const planned *next) {
 /* Each form starts with its usual case. */
 static bool count_form(void *context, planned *next) {
     sampler *self = context;
-    self->forms += is_candidate(self, next) && is_usual(next);
+    self->forms += is_candidate(self, next) && specimen_is_usual(next);
     return true;
 }
 
@@ -74,14 +68,14 @@ static bool visit(void *context, planned *next) {
     sampler *self = context;
     if (!is_candidate(self, next)) return true;
     if (self->depth == LEVEL_EXHAUSTIVE) return try_case(self, next);
-    self->forms += is_usual(next);
+    self->forms += specimen_is_usual(next);
     if (self->forms != self->chosen_form) return self->forms < self->chosen_form;
     bool is_new =
         next->tensors.largest > ODD_PIECE && strings_find(&self->patterns, next->item.pattern) < 0;
     if (is_new)
         strings_add(&self->memory, &self->patterns, arena_copy(&self->memory, next->item.pattern));
     bool is_drawn = hash_string(next->item.pattern, next->item.seed) % 4 == 0;
-    return !(is_new || is_drawn || is_usual(next)) || try_case(self, next);
+    return !(is_new || is_drawn || specimen_is_usual(next)) || try_case(self, next);
 }
 
 static bool sample(sampler *self, const plan *cases) {

@@ -42,6 +42,3 @@ bool expr_count(const expr *parsed, const expr_values *values, uint64_t *count, 
 
 /* Bit i is set if it names variable i, and bit EXPR_MAX_VARIABLES + i if it names its entries. */
 uint64_t expr_variables(const expr *parsed);
-
-/* Bit i is set if it names tensor i. */
-uint64_t expr_tensors(const expr *parsed);

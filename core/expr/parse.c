@@ -276,5 +276,3 @@ bool expr_parse(arena *owner, const char *source, const expr_names *names, const
 }
 
 uint64_t expr_variables(const expr *parsed) { return parsed->variables; }
-
-uint64_t expr_tensors(const expr *parsed) { return parsed->tensors; }

@@ -57,7 +57,8 @@ static void write_spread(const finding *found, size_t size, size_t columns, text
     }
 }
 
-void explain_where(const finding *found, const opvet_tensor *output, text *out) {
+/* Appends "1 of 25 elements, the last", "8 of 64 elements, all in row 3" and the like. */
+static void explain_where(const finding *found, const opvet_tensor *output, text *out) {
     size_t size = opvet_size(output);
     text_add_format(out, "%zu of %zu element%s", found->count, size, size == 1 ? "" : "s");
     if (found->count == size) return;

@@ -6,9 +6,6 @@
 /* Appends one element's value, with the digits that tell it from its neighbours. */
 void explain_value(const opvet_tensor *tensor, size_t index, text *out);
 
-/* Appends "1 of 25 elements, the last", "8 of 64 elements, all in row 3" and the like. */
-void explain_where(const finding *found, const opvet_tensor *output, text *out);
-
 /* The element of `input` that broadcasts to element `index` of `output`. */
 size_t explain_source_index(const opvet_tensor *input, const opvet_tensor *output, size_t index);
 

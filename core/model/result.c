@@ -9,12 +9,14 @@ static const char *const FAULTS[] = {
     "fp_state", "registers", "crash",         "timeout",        "cached",
     NULL};
 
+/* Those that no case can have, from FAULT_UNEXPECTED_PASS on. */
+static const char *const OTHER_FAULTS[] = {"unexpected_pass", "regression", "no_winner"};
+
 const char *status_name(status value) { return STATUSES[value]; }
 
 const char *fault_name(fault value) {
-    if (value == FAULT_NO_WINNER) return "no_winner";
-    if (value == FAULT_REGRESSION) return "regression";
-    return value == FAULT_UNEXPECTED_PASS ? "unexpected_pass" : FAULTS[value];
+    return value < FAULT_UNEXPECTED_PASS ? FAULTS[value]
+                                         : OTHER_FAULTS[value - FAULT_UNEXPECTED_PASS];
 }
 
 bool fault_parse(const char *name, fault *value, cause *why) {

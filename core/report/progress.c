@@ -24,8 +24,9 @@ bool progress_is_terminal(int descriptor) {
     return isatty(descriptor) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
-void progress_write(double share, double seconds_left, const char *label, size_t columns,
-                    text *out) {
+/* "[=====               ] 25%  about 3 min left  label". A negative time is not known yet. */
+static void progress_write(double share, double seconds_left, const char *label, size_t columns,
+                           text *out) {
     size_t start = out->length;
     text_add(out, "[");
     for (int i = 0; i < BAR_COLUMNS; i++) text_add(out, i + 1 <= share * BAR_COLUMNS ? "=" : " ");

@@ -29,7 +29,3 @@ void progress_end_step(progress *self);
 
 /* While it is held, the bar is off the screen, so that other output can be written. */
 void progress_hold(progress *self, bool is_held);
-
-/* "[=====               ] 25%  about 3 min left  label". A negative time is not known yet. */
-void progress_write(double share, double seconds_left, const char *label, size_t columns,
-                    text *out);

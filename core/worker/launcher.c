@@ -122,7 +122,8 @@ bool launcher_prepare(launcher *self, const planned *next, cause *why) {
     return ok;
 }
 
-double launcher_time_limit(const subject *bound, const planned *next) {
+/* The seconds that one launch may take. */
+static double launcher_time_limit(const subject *bound, const planned *next) {
     const optional *asked = &bound->test->timeout;
     return asked->is_set ? asked->value : 10 + 1e-7 * (double)next->tensors.elements;
 }

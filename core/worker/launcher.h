@@ -34,9 +34,6 @@ typedef struct launcher {
 /* Makes the case's kernel the current one, and builds it if need be. */
 bool launcher_prepare(launcher *self, const planned *next, cause *why);
 
-/* The seconds that one launch may take. */
-double launcher_time_limit(const subject *bound, const planned *next);
-
 /* Runs the current kernel on the placed case. If it broke a rule of calling, appends to `offence`
  * and sets `kind`. */
 bool launcher_run(launcher *self, const planned *next, fault *kind, text *offence, cause *why);

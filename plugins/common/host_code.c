@@ -1,8 +1,9 @@
 #include "common/host_code.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <string.h>
+
+#include "common/elf_image.h"
 
 /* `name` is what the user knows the file by. */
 static opvet_status load(const opvet_host *host, const char *path, const char *name,
@@ -31,8 +32,8 @@ static opvet_status open_library(const opvet_host *host, const char *library, bo
                           library);
     }
     if (load(host, library, library, handle) != OPVET_OK) return OPVET_FAILED;
-    struct link_map *map;
-    if (*handle && dlinfo(*handle, RTLD_DI_LINKMAP, &map) == 0) *path = map->l_name;
+    const struct link_map *map = elf_map_of(*handle);
+    if (map) *path = map->l_name;
     return OPVET_OK;
 }
 

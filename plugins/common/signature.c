@@ -3,8 +3,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "a value of any width is kept at the start of a 64-bit word");
 
-/* libffi has no half type. A _Float16 travels in the low bits of the register that a float would.
- */
+/* libffi has no half type. A _Float16 travels in the low bits of a float's register. */
 static ffi_type *type_of(opvet_dtype dtype) {
     switch (dtype) {
     case OPVET_FLOAT16:

@@ -1,9 +1,9 @@
 /* Finds a user's function in what was loaded, or says why it is not there. */
 #include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "common/elf_image.h"
 #include "common/host_code.h"
 
 enum { LONGEST_NAME = 255 };
@@ -17,43 +17,6 @@ typedef struct search {
     const char *nearest;
     size_t nearest_length, distance;
 } search;
-
-typedef struct symbol_table {
-    const ElfW(Sym) * symbols;
-    const char *names;
-    size_t count;
-} symbol_table;
-
-static const struct link_map *map_of(void *handle) {
-    struct link_map *map = NULL;
-    return handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map : NULL;
-}
-
-/* A GNU hash table does not hold the count: it is where the last bucket's chain ends. */
-static size_t count_by_gnu_hash(const uint32_t *table) {
-    uint32_t bucket_count = table[0], first = table[1], last = 0;
-    const uint32_t *buckets = table + 4 + table[2] * (sizeof(ElfW(Addr)) / sizeof *table);
-    for (uint32_t i = 0; i < bucket_count; i++)
-        if (buckets[i] > last) last = buckets[i];
-    if (last < first) return first;
-    while (!(buckets[bucket_count + last - first] & 1)) last++;
-    return (size_t)last + 1;
-}
-
-static symbol_table table_of(const struct link_map *map) {
-    symbol_table table = {0};
-    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
-        /* Some loaders relocate these addresses, and some don't. */
-        ElfW(Addr) address = entry->d_un.d_ptr;
-        if (address < map->l_addr) address += map->l_addr;
-        const void *data = (const void *)address;
-        if (entry->d_tag == DT_SYMTAB) table.symbols = data;
-        if (entry->d_tag == DT_STRTAB) table.names = data;
-        if (entry->d_tag == DT_HASH && data) table.count = ((const uint32_t *)data)[1];
-        if (entry->d_tag == DT_GNU_HASH && data) table.count = count_by_gnu_hash(data);
-    }
-    return table.symbols && table.names ? table : (symbol_table){0};
-}
 
 /* `f` becomes _Z1f and `ns::f` becomes _ZN2ns1fE; the parameters' types would follow. */
 static void mangle(const char *name, char *prefix, size_t capacity) {
@@ -85,7 +48,8 @@ static size_t edit_distance(const char *a, const char *b, size_t b_length) {
     return costs[b_length];
 }
 
-static void consider(search *found, const char *name) {
+static void consider(void *context, const char *name) {
+    search *found = context;
     if (strncmp(name, found->mangled_prefix, strlen(found->mangled_prefix)) == 0) {
         if (found->overload_count < 2) found->overloads[found->overload_count] = name;
         found->overload_count++;
@@ -105,39 +69,6 @@ static void consider(search *found, const char *name) {
     found->distance = distance;
 }
 
-/* Assembly often leaves its labels without a type. */
-static bool may_be_code(const ElfW(Sym) * symbol) {
-    unsigned type = ELF64_ST_TYPE(symbol->st_info);
-    return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE;
-}
-
-static void search_exports(search *found, void *handle) {
-    const struct link_map *map = map_of(handle);
-    symbol_table table = map ? table_of(map) : (symbol_table){0};
-    for (size_t i = 0; i < table.count; i++)
-        if (table.symbols[i].st_shndx != SHN_UNDEF && may_be_code(&table.symbols[i]))
-            consider(found, table.names + table.symbols[i].st_name);
-}
-
-static int holds_as_code(struct dl_phdr_info *object, size_t size, void *address) {
-    (void)size;
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
-            (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return 1;
-    }
-    return 0;
-}
-
-static bool is_function(void *address) {
-    Dl_info place;
-    const ElfW(Sym) *symbol = NULL;
-    if (!dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT)) return false;
-    if (symbol && place.dli_saddr == address && !may_be_code(symbol)) return false;
-    return dl_iterate_phdr(holds_as_code, address);
-}
-
 /* The file name of the language's own library that holds `address`, unless the test asked for that
  * one. Everything links to those, and a test of their `tanhf` in place of the user's would pass. */
 static const char *unasked_runtime(void *address, void *library) {
@@ -145,7 +76,7 @@ static const char *unasked_runtime(void *address, void *library) {
                                            "libgcc_s.so", "libstdc++.so", "ld-linux"};
     Dl_info place;
     struct link_map *map = NULL;
-    if (!dladdr1(address, &place, (void **)&map, RTLD_DL_LINKMAP) || map == map_of(library))
+    if (!dladdr1(address, &place, (void **)&map, RTLD_DL_LINKMAP) || map == elf_map_of(library))
         return NULL;
     const char *slash = strrchr(map->l_name, '/'), *file = slash ? slash + 1 : map->l_name;
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
@@ -187,12 +118,12 @@ opvet_status host_code_find(const opvet_host *host, const opvet_program *program
     if (!address || runtime) {
         search found = {.wanted = program->symbol};
         mangle(program->symbol, found.mangled_prefix, sizeof found.mangled_prefix);
-        search_exports(&found, built);
-        if (!found.overload_count) search_exports(&found, library);
+        elf_visit_functions(built, consider, &found);
+        if (!found.overload_count) elf_visit_functions(library, consider, &found);
         address = found.overload_count == 1 ? look_up(built, library, found.overloads[0]) : NULL;
         if (!address) return fail_to_find(host, file, &found, runtime);
     }
-    if (!is_function(address))
+    if (!elf_is_function(address))
         return host->fail(host, "'%s' in %s is data, not a function", program->symbol, file);
     *function = address;
     return OPVET_OK;

@@ -1,4 +1,5 @@
 /* cum_sum. */
+#include "plugins/support/plain_rows.h"
 #include "plugins/support/verdicts.h"
 
 #define PLUGIN BUILTIN_PLUGIN("cum_sum")

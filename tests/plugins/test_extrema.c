@@ -1,4 +1,5 @@
 /* reduce_max, reduce_min, arg_max, arg_min and top_k. */
+#include "plugins/support/plain_rows.h"
 #include "plugins/support/verdicts.h"
 
 #define PLUGIN BUILTIN_PLUGIN("extrema")

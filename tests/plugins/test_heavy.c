@@ -1,4 +1,4 @@
-#include "support/worked.h"
+#include "plugins/support/worked.h"
 
 #define HEAVY BUILTIN_PLUGIN("heavy")
 #define NINE "1 2 3 4 5 6 7 8 9"

@@ -1,4 +1,4 @@
-#include "support/worked.h"
+#include "plugins/support/worked.h"
 
 #define MOVEMENT BUILTIN_PLUGIN("movement")
 #define SIX "1 2 3 4 5 6"
@@ -45,9 +45,9 @@ static const worked REFUSED[] = {
 };
 
 TEST(examples_hold_at_each_size_of_element) {
-    static const opvet_dtype dtypes[] = {OPVET_FLOATS, OPVET_INT8, OPVET_UINT8, OPVET_INT64};
+    static const opvet_dtype tried[] = {OPVET_FLOATS, OPVET_INT8, OPVET_UINT8, OPVET_INT64};
     for (size_t i = 0; i < LENGTH(EXAMPLES); i++)
-        for (size_t j = 0; j < LENGTH(dtypes); j++) worked_check(MOVEMENT, &EXAMPLES[i], dtypes[j]);
+        for (size_t j = 0; j < LENGTH(tried); j++) worked_check(MOVEMENT, &EXAMPLES[i], tried[j]);
 }
 
 TEST(a_scattered_sum_of_integers_wraps) {

@@ -1,4 +1,5 @@
 /* The norms and their gradients. */
+#include "plugins/support/plain_rows.h"
 #include "plugins/support/verdicts.h"
 
 #define PLUGIN BUILTIN_PLUGIN("norms")

@@ -1,4 +1,5 @@
 /* The reductions that do arithmetic, and with them the kit's folds. */
+#include "plugins/support/plain_rows.h"
 #include "plugins/support/verdicts.h"
 
 #define PLUGIN BUILTIN_PLUGIN("reductions")

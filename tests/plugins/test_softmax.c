@@ -1,4 +1,5 @@
 /* softmax, log_softmax and softmax_grad, and with them the kit's rows and panels. */
+#include "plugins/support/plain_rows.h"
 #include "plugins/support/verdicts.h"
 
 #define PLUGIN BUILTIN_PLUGIN("softmax")

@@ -88,7 +88,6 @@ TEST(tensors_and_variables_have_their_values) {
     const expr *parsed;
     assert_true(expr_parse(&memory, "0 && big.shape[axis] + keep", &names, &parsed, &why));
     assert_int_equal(expr_variables(parsed), 5);
-    assert_int_equal(expr_tensors(parsed), 4);
 }
 
 TEST(logic_stops_early) {

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plain_hooks.h"
+
 /* Emits y = -x, after statements that may change `exact` and `error`. */
 #define REF(name, ...)                                                                             \
     static opvet_status name(const opvet_problem *problem, size_t first, size_t count,             \
@@ -117,19 +119,6 @@ static opvet_status write_at_start(void *device, const opvet_memory *memory, siz
     (void)device, (void)offset;
     memcpy(memory->address, source, bytes);
     return OPVET_OK;
-}
-
-static opvet_status copy_out(void *device, const opvet_memory *memory, size_t offset, size_t bytes,
-                             void *target) {
-    (void)device;
-    memcpy(target, (char *)memory->address + offset, bytes);
-    return OPVET_OK;
-}
-
-static opvet_status launch(void *device, opvet_launch *kernel, const opvet_problem *problem,
-                           opvet_observation *seen) {
-    (void)device, (void)seen;
-    return kernel(problem);
 }
 
 #define DEVICE(type, ...)                                                                          \

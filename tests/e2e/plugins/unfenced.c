@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plain_hooks.h"
+
 /* Around each allocation, so that a stray access does no harm and raises no signal. */
 static const size_t SLACK = 64;
 
@@ -31,19 +33,6 @@ static opvet_status copy_in(void *device, const opvet_memory *memory, size_t off
     (void)device;
     memcpy((char *)memory->address + offset, source, bytes);
     return OPVET_OK;
-}
-
-static opvet_status copy_out(void *device, const opvet_memory *memory, size_t offset, size_t bytes,
-                             void *target) {
-    (void)device;
-    memcpy(target, (char *)memory->address + offset, bytes);
-    return OPVET_OK;
-}
-
-static opvet_status launch(void *device, opvet_launch *kernel, const opvet_problem *problem,
-                           opvet_observation *seen) {
-    (void)device, (void)seen;
-    return kernel(problem);
 }
 
 static const opvet_device unfenced = {.type = "unfenced",

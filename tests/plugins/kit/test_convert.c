@@ -110,17 +110,17 @@ TEST(integer_stores_truncate_and_saturate) {
 }
 
 TEST(partial_vectors_stop_at_their_count) {
-    const opvet_dtype dtypes[] = {OPVET_FLOAT16, OPVET_BFLOAT16, OPVET_FLOAT32, OPVET_INT8,
-                                  OPVET_INT32};
-    for (size_t d = 0; d < LENGTH(dtypes); d++) {
+    const opvet_dtype tried[] = {OPVET_FLOAT16, OPVET_BFLOAT16, OPVET_FLOAT32, OPVET_INT8,
+                                 OPVET_INT32};
+    for (size_t d = 0; d < LENGTH(tried); d++) {
         for (size_t count = 0; count <= 33; count++) {
             double *x = random_values(count, -100, 100);
             trial t;
-            open_conversion(&t, dtypes[d], dtypes[d], count, x);
+            open_conversion(&t, tried[d], tried[d], count, x);
             for (size_t build = 0; build < t.build_count; build++) {
                 trial_launch(&t, build);
                 assert_memory_equal(t.tensors[1].data, t.tensors[0].data,
-                                    count * opvet_dtype_size(dtypes[d]));
+                                    count * opvet_dtype_size(tried[d]));
             }
             trial_close(&t);
             free(x);

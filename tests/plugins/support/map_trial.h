@@ -4,7 +4,6 @@
 #include <float.h>
 #include <mpfr.h>
 
-#include "judge/judge.h"
 #include "numeric/dtype.h"
 #include "plugins/support/trial.h"
 
@@ -30,16 +29,7 @@ static inline void add_map_output(trial *t, opvet_shape shape) {
 }
 
 /* The elements of the output that are wrong, by the last build's reference. */
-static inline finding judged(trial *t) {
-    const opvet_operator *op = t->builds[t->build_count - 1];
-    opvet_dtype compute = t->problem.dtype == OPVET_FLOAT64 ? OPVET_FLOAT64 : OPVET_FLOAT32;
-    hearing matter = {op, &t->problem};
-    matter.rules[0] = rule_for(&(test){.equal_nan = true}, op, t->problem.outputs->dtype,
-                               dtype_find(compute)->format);
-    verdict verdicts[8];
-    assert_true(judge(&matter, t->lender.threads, verdicts, &t->why));
-    return verdicts->wrong[0];
-}
+static inline finding judged(trial *t) { return trial_judge(t, t->build_count - 1, 0).wrong[0]; }
 
 static inline void assert_kernels_pass(trial *t) {
     for (size_t build = 0; build < t->build_count; build++) {
@@ -201,7 +191,7 @@ static inline void assert_follow(const char *plugin, const definition *rows, siz
     mpfr_free_cache();
 }
 
-/* An answer worked by hand. A long double holds every integer. */
+/* An answer worked by hand. */
 typedef struct example {
     const char *op;
     opvet_dtype dtype;
@@ -210,14 +200,7 @@ typedef struct example {
 } example;
 
 static inline void fill_with(const trial *t, const opvet_tensor *tensor, long double value) {
-    uint64_t bits = 0;
-    size_t size = opvet_dtype_size(tensor->dtype);
-    if (opvet_dtype_is_float(tensor->dtype))
-        t->problem.host->store(tensor->dtype, &(double){(double)value}, 1, &bits);
-    else
-        bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
-    for (size_t i = 0; i < opvet_size(tensor); i++)
-        memcpy((char *)tensor->data + i * size, &bits, size);
+    for (size_t i = 0; i < opvet_size(tensor); i++) trial_put(t, tensor, i, value);
 }
 
 /* Right answers pass and wrong ones fail, in a vector's body and in its tail. The kernels pass. */

@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { THREADS = 3 };
+
 static const opvet_precision SINGLE = {0x1p-24, FLT_MIN, FLT_MAX};
 static const opvet_precision DOUBLE = {0x1p-53, DBL_MIN, DBL_MAX};
 
@@ -26,8 +28,8 @@ static void add_build(trial *self, const opvet_plugin *build, const char *op) {
 
 void trial_open(trial *self, const char *path, const char *op, opvet_dtype dtype) {
     memset(self, 0, sizeof *self);
-    pool *threads = pool_new(3);
-    pool_set_width(threads, 3);
+    pool *threads = pool_new(THREADS);
+    pool_set_width(threads, THREADS);
     host_init(&self->lender, threads);
 
     void *library = dlopen(path, RTLD_NOW);
@@ -200,7 +202,30 @@ void trial_launch(trial *self, size_t build) {
     assert_int_equal(self->builds[build]->launch(&self->problem), OPVET_OK);
 }
 
-/* The design's default rule. */
+verdict trial_judge(trial *self, size_t build, double tolerance) {
+    test asked = {.equal_nan = true};
+    asked.rtol = asked.atol = (optional){tolerance > 0, tolerance};
+    const opvet_problem *problem = &self->problem;
+    const float_format *compute =
+        dtype_find(problem->dtype == OPVET_FLOAT64 ? OPVET_FLOAT64 : OPVET_FLOAT32)->format;
+    hearing matter = {self->builds[build], problem};
+    for (int32_t i = 0; i < problem->output_count; i++)
+        matter.rules[i] = rule_for(&asked, matter.op, problem->outputs[i].dtype, compute);
+    verdict verdicts[THREADS];
+    assert_true(judge(&matter, self->lender.threads, verdicts, &self->why));
+    return *verdicts;
+}
+
+void trial_put(const trial *self, const opvet_tensor *tensor, size_t at, long double value) {
+    size_t size = opvet_dtype_size(tensor->dtype);
+    char *to = (char *)tensor->data + at * size;
+    if (opvet_dtype_is_float(tensor->dtype))
+        self->problem.host->store(tensor->dtype, &(double){(double)value}, 1, to);
+    else
+        memcpy(to, &(uint64_t){value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value}, size);
+}
+
+/* The default rule, written apart from the core's. */
 static void check_kernel(trial *self, size_t build, const truth *expected) {
     const opvet_tensor *output = self->problem.outputs;
     bool exact = self->builds[build]->traits & OPVET_EXACT || !opvet_dtype_is_float(output->dtype);

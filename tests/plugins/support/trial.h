@@ -4,6 +4,7 @@
 
 #include <opvet/plugin.h>
 
+#include "judge/judge.h"
 #include "registry/host.h"
 #include "support/check.h"
 
@@ -38,7 +39,7 @@ typedef struct trial {
 /* The truth about one element of the output. */
 typedef struct truth {
     long double value;
-    double error; /* the bound, by the design's formula */
+    double error; /* the bound, by the operator's formula */
 } truth;
 
 void trial_open(trial *self, const char *path, const char *op, opvet_dtype dtype);
@@ -60,6 +61,13 @@ void trial_check(trial *self, const truth *expected);
 
 /* Poisons the output and runs one build's kernel. */
 void trial_launch(trial *self, size_t build);
+
+/* Judges the outputs by one build's reference: under the default rule or, if it is above 0, with
+ * `tolerance` as rtol and atol. */
+verdict trial_judge(trial *self, size_t build, double tolerance);
+
+/* Sets one element. A long double holds every integer. */
+void trial_put(const trial *self, const opvet_tensor *tensor, size_t at, long double value);
 
 size_t elements_in(opvet_shape shape);
 void assert_shape(const opvet_tensor *tensor, opvet_shape shape);
