@@ -1,4 +1,4 @@
-# Each test_*.c under core/, plugins/ and e2e/ is one CMocka program.
+# Each test_*.c is one CMocka program.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # opvet_test_program(NAME FILE [libraries...])
@@ -34,6 +34,9 @@ add_subdirectory(e2e)
 # These need every operator.
 if(NOT OPVET_OPERATORS)
     add_subdirectory(catalogue)
+endif()
+# The manual's commands include valgrind and a sanitizer of their own.
+if(NOT OPVET_OPERATORS AND NOT OPVET_SANITIZE)
     add_subdirectory(manual)
 endif()
 add_subdirectory(abi)

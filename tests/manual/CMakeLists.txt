@@ -5,6 +5,5 @@ file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURC
 foreach(page README.md ${pages})
     get_filename_component(name ${page} NAME_WE)
     add_test(NAME manual.${name} COMMAND manual.page ${page})
-    set_tests_properties(manual.${name} PROPERTIES ENVIRONMENT IS_SANITIZED=$<BOOL:${OPVET_SANITIZE}>)
 endforeach()
 add_dependencies(manual.page opvet_man_page)

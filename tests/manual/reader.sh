@@ -30,10 +30,6 @@ prepare() {
     docs/configuration.md) printf '[tolerance loose]\nrtol = 1e-2\n' >loose.ini ;;
     docs/tuning.md) cp tests/bench/tuning/tiles.c . ;;
     esac
-    case $PAGE$IS_SANITIZED in
-    docs/debugging.md1) skip "it loads a second sanitizer runtime" ;;
-    docs/tuning.md1 | docs/cuda.md1 | docs/devices.md1) skip "it is slow under the sanitizers" ;;
-    esac
 }
 
 # run_by SCRIPT: a stage of CI runs the command, so the script must have it to the letter.
@@ -62,7 +58,7 @@ on_double() {
     with "$@"
 }
 
-need() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
+need() { "$@" >/dev/null 2>&1 || skip "this fails: $*"; }
 
 # Every command that is not simply run as it is written.
 # shellcheck disable=SC2086,SC2016 # a command is split into words, and GitHub has variables too
@@ -77,8 +73,8 @@ run() {
 
     # These are the tests themselves.
     .ci/run*) known_to .ci/run $command ;;
-    'ctest -R'*) (cd build && with --show-only) | grep -q 'Test *#' ;;
-    'cmake --build build --target'*) cmake --build build --target help | grep -qw "${command##* }" ;;
+    'ctest -R'*) echo 'subdirs(build)' >CTestTestfile.cmake && with --show-only | grep -q 'Test *#' ;;
+    'cmake --build build --target'*) known_to tests/CMakeLists.txt "add_custom_target($5" ;;
 
     # These take minutes, or need PyTorch: they stop once they have read their arguments.
     *python*\ tests/*) python3 -B tests/manual/start_only.py ${command#* } ;;
@@ -88,8 +84,8 @@ run() {
     # These need a GPU.
     *opvet-bundle/check) known_to bootstrap "$3" && known_to bundle/pack opvet-bundle bundle/check ;;
     'check --'*) known_to bundle/check $command ;;
-    *'--device cuda') on_double --dtype float32 --level smoke --shape 3x37 ;;
-    *.ini*--build-only | *shown.ini*) if [ "$PAGE" = docs/cuda.md ]; then on_double; else with; fi ;;
+    *'--device cuda'*) on_double --dtype float32 --level smoke --shape 3x37 ;;
+    *shown.ini*) if grep -q '= cuda' shown.ini; then on_double; else with; fi ;;
 
     # The libraries of these may be absent, so the files are only read.
     *onednn.ini | *vendors/*) with selu --test selu --level smoke --shape 1 ;;
@@ -102,10 +98,10 @@ run() {
     *--baseline*) with --shape 4096 --budget 50ms --json - | grep -qF '"baseline_s"' ;;
     'opvet bench mine.ini' | *baseline.jsonl) with --shape 4096 --budget 50ms ;;
 
-    # These need a tool, and someone at the keyboard, or GitHub.
-    *gdb*) need gdb && echo continue | with 2>&1 | grep -q 'Breakpoint 1, selu_f32' ;;
-    *valgrind*) need valgrind && with ;;
-    *oclgrind*) need oclgrind && with ;;
+    # These need a tool, someone at the keyboard, or GitHub.
+    *gdb*) need gdb -nx -batch -ex starti -ex kill /bin/true && echo continue | with 2>&1 | grep -q 'Breakpoint 1, selu_f32' ;;
+    *valgrind*) need valgrind /bin/true && need cc -mno-avx512f -E selu.c && with ;;
+    *oclgrind*) need oclgrind --version && with ;;
     *'${{'*)
         mkdir -p run-1 && find . -maxdepth 1 -name 'shard-*' -exec mv {} run-1 \;
         for shard in 1 2 3 4; do
@@ -113,7 +109,7 @@ run() {
         done
         ;;
 
-    # The prose names a command, or gives one with blanks to fill.
+    # Where the prose only names a command, --help must know it.
     *)
         if echo "$command" | grep -qEx 'opvet [a-z]+( (OP|FILE.ini)[.]*)?'; then
             opvet --help | grep -q "^  opvet $2 "
