@@ -7,11 +7,10 @@
 #ifndef OPVET_KIT_ROWS_H
 #define OPVET_KIT_ROWS_H
 
-#include <stdlib.h>
-
 #include "axes.h"
 #include "block.h"
 #include "convert.h"
+#include "scratch.h"
 
 enum {
     OPVET_PIECE_ELEMENTS = 1024, /* unless rows are longer */
@@ -36,7 +35,7 @@ typedef struct opvet_piece {
     size_t first;        /* the first input's element that it starts at */
     size_t slab, column; /* the same place, along outer and inner */
     size_t slabs, length, width, repeat;
-    const double *in[OPVET_MAX_INPUTS]; /* a table is whole, unless the method `spreads` */
+    const double *in[OPVET_MAX_INPUTS]; /* of a table, the entries from that of `first` on */
     double *out[OPVET_MAX_OUTPUTS];
     double *error;       /* a reference's allowed errors, of the first output; else scratch */
     double own_relative; /* for a reference to set, as in opvet_tile */
@@ -50,7 +49,7 @@ typedef void opvet_piece_formula(opvet_piece *piece);
 typedef struct opvet_row_method {
     opvet_rows (*rows_of)(const opvet_problem *problem);
     opvet_piece_formula *reference, *kernel;
-    bool spreads; /* a table is one row, and comes repeated for each row of the piece */
+    bool spreads; /* a table is one row, so every piece has the same entries */
 } opvet_row_method;
 
 typedef struct opvet_row_walk {
@@ -133,6 +132,13 @@ static inline opvet_runs opvet_runs_of(const opvet_row_walk *walk, const opvet_p
     return walk->across == 1 ? whole : lines;
 }
 
+/* The processor sees no stream in short runs that lie far apart. */
+OPVET_INLINE void opvet_prefetch_run(const opvet_tensor *tensor, opvet_runs runs, size_t run) {
+    enum { AHEAD = 8 };
+    if (run + AHEAD < runs.count && tensor->data)
+        opvet_prefetch(tensor, runs.first + (run + AHEAD) * runs.stride, runs.length);
+}
+
 static inline void opvet_deliver_runs(const opvet_piece *piece, int32_t output, opvet_runs runs,
                                       opvet_sink *sink) {
     const opvet_tensor *y = &piece->problem->outputs[output];
@@ -148,6 +154,7 @@ static inline void opvet_deliver_runs(const opvet_piece *piece, int32_t output, 
                            is_float ? piece->own_relative : 0,
                            opvet_underflow(y->dtype),
                            {0}};
+        opvet_prefetch_run(y, runs, i);
         if (sink)
             sink->emit(sink, &tile);
         else
@@ -159,12 +166,25 @@ static inline void opvet_deliver_runs(const opvet_piece *piece, int32_t output, 
 static inline size_t opvet_padded(size_t count) { return ((count / 8 + 2) | 1) * 8; }
 
 static inline size_t opvet_input_room(const opvet_row_walk *walk, int32_t input) {
-    bool is_whole = walk->rows.tables >> input & 1 && !walk->method->spreads;
-    return is_whole ? opvet_size(&walk->problem->inputs[input])
-                    : walk->slabs * walk->rows.length * walk->width;
+    size_t size = walk->slabs * walk->rows.length * walk->width;
+    bool is_table = walk->rows.tables >> input & 1;
+    return is_table && walk->rows.repeat > 1 ? size / walk->rows.repeat + 2 : size;
 }
 
-/* Gives the piece its arrays, and loads the tables. Returns the memory to free, or NULL. */
+/* A table's entries from `first` on, round and round. */
+static inline void opvet_load_table(const opvet_host *host, const opvet_tensor *table, size_t first,
+                                    size_t count, double *to) {
+    size_t size = opvet_size(table), start = first % size;
+    size_t head = opvet_lesser(size - start, count), done = opvet_lesser(size, count);
+    host->load(table, start, head, to);
+    if (done > head) host->load(table, 0, done - head, to + head);
+    for (; done < count; done *= 2)
+        memcpy(to + done, to, opvet_lesser(done, count - done) * sizeof *to);
+    opvet_store_f64(to + count, opvet_f64(0));
+}
+
+/* Gives the piece its arrays, and loads the tables that spread. Returns the memory to free, or
+ * NULL. */
 static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *piece) {
     const opvet_problem *problem = walk->problem;
     size_t length = walk->rows.length, each = opvet_padded(walk->slabs * length * walk->width);
@@ -174,16 +194,13 @@ static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *
                    (piece->in_lanes || walk->width > 1 ? OPVET_PANEL_ARRAYS : 2) * spare;
     for (int32_t i = 0; i < problem->input_count; i++)
         total += opvet_padded(opvet_input_room(walk, i));
-    double *all = (double *)aligned_alloc(64, total * sizeof(double)), *next = all;
+    double *all = (double *)opvet_scratch(total, sizeof(double)), *next = all;
     if (!all) return NULL;
 
     for (int32_t i = 0; i < problem->input_count; i++) {
-        size_t room = opvet_input_room(walk, i), size = opvet_size(&problem->inputs[i]);
-        for (size_t done = 0; walk->rows.tables >> i & 1 && done < room; done += size) {
-            if (done == 0) problem->host->load(&problem->inputs[i], 0, size, next);
-            if (done > 0) memcpy(next + done, next, size * sizeof *next);
-        }
-        opvet_store_f64(next + room, opvet_f64(0));
+        size_t room = opvet_input_room(walk, i);
+        if (walk->rows.tables >> i & 1 && walk->method->spreads)
+            opvet_load_table(problem->host, &problem->inputs[i], 0, room, next);
         piece->in[i] = next;
         next += opvet_padded(room);
     }
@@ -197,10 +214,19 @@ static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *
 static inline void opvet_load_piece(const opvet_row_walk *walk, opvet_runs runs, double *to) {
     const opvet_problem *problem = walk->problem;
     for (int32_t i = 0; i < problem->input_count; to += opvet_padded(opvet_input_room(walk, i++))) {
-        if (walk->rows.tables >> i & 1) continue;
-        for (size_t run = 0; run < runs.count; run++)
-            opvet_load_wide(problem->host, &problem->inputs[i], runs.first + run * runs.stride,
-                            runs.length, to + run * runs.length);
+        const opvet_tensor *x = &problem->inputs[i];
+        if (walk->rows.tables >> i & 1) {
+            size_t repeat = walk->rows.repeat, first = runs.first / repeat;
+            if (!walk->method->spreads)
+                opvet_load_table(problem->host, x, first,
+                                 opvet_ceil_div(runs.first + runs.length, repeat) - first, to);
+            continue;
+        }
+        for (size_t run = 0; run < runs.count; run++) {
+            opvet_prefetch_run(x, runs, run);
+            opvet_load_wide(problem->host, x, runs.first + run * runs.stride, runs.length,
+                            to + run * runs.length);
+        }
         opvet_store_f64(to + runs.count * runs.length, opvet_f64(0));
     }
 }

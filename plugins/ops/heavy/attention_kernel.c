@@ -12,21 +12,8 @@ typedef struct job {
     size_t blocks, per_task;
 } job;
 
-/* exp(x) for x <= 0, as 2^n times Taylor's series. No weight is subnormal, which would slow the
- * product down. */
-static inline opvet_f32v weight_f32(opvet_f32v x) {
-    static const float series[] = {1.0f / 5040, 1.0f / 720, 1.0f / 120, 1.0f / 24,
-                                   1.0f / 6,    0.5f,       1,          1};
-    const float shifter = 0x1.8p23f + 127;
-    opvet_f32v clamped = opvet_max(opvet_f32(-87), x);
-    opvet_f32v shifted = opvet_fma(clamped, opvet_f32(0x1.715476p0f), opvet_f32(shifter));
-    opvet_f32v n = shifted - shifter, r = opvet_fma(n, opvet_f32(-0x1.62e4p-1f), clamped);
-    r = opvet_fma(n, opvet_f32(-0x1.7f7d1cp-20f), r);
-    opvet_f32v sum = opvet_f32(series[0]);
-#pragma GCC unroll 8
-    for (size_t i = 1; i < COUNT_OF(series); i++) sum = opvet_fma(sum, r, opvet_f32(series[i]));
-    return sum * opvet_select(x < -87, opvet_f32(0), (opvet_f32v)((opvet_u32v)shifted << 23));
-}
+/* No weight is subnormal, which would slow the product down. */
+static inline opvet_f32v weight_f32(opvet_f32v x) { return opvet_decay_f32(x); }
 
 static inline opvet_f64v weight_f64(opvet_f64v x) { return opvet_decay(x, true); }
 
@@ -107,7 +94,7 @@ static void attend(const job *self, size_t block, char *scores) {
 static void attend_blocks(void *context, size_t index) {
     job *self = context;
     span blocks = piece_of(self->blocks, self->per_task, index);
-    char *scores = allocate(self->rows * self->pitch, self->tensors.size);
+    char *scores = opvet_scratch(self->rows * self->pitch, self->tensors.size);
     if (!scores) self->tensors.lacks_memory = true;
     for (size_t i = 0; scores && i < blocks.count; i++) attend(self, blocks.first + i, scores);
     free(scores);

@@ -1,8 +1,7 @@
 /* What the files of the heavy operators share. */
 #pragma once
 
-#include <opvet/kit/common.h>
-#include <stdlib.h>
+#include <opvet/kit/scratch.h>
 
 /* Each file is compiled once for each instruction set, and all end up in one library. */
 #if defined(OPVET_BUILD_AVX512)
@@ -64,12 +63,6 @@ static inline size_t stacked_index(const opvet_tensor *tensor, const opvet_tenso
         step *= own;
     }
     return found;
-}
-
-static inline void *allocate(size_t count, size_t size) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) return NULL;
-    return aligned_alloc(64, (bytes / 64 + 1) * 64);
 }
 
 static inline opvet_status fail_memory(const opvet_host *host) {

@@ -144,7 +144,7 @@ static opvet_status ref_blocks(const opvet_problem *problem, span units, opvet_s
         block.reach = reach_of(problem, &block.slides, block.outputs);
         if (!x || block.reach.count > room) {
             free(x);
-            x = allocate(room = block.reach.count, sizeof *x);
+            x = opvet_scratch(room = block.reach.count, sizeof *x);
             if (!x) return fail_memory(problem->host);
         }
         problem->host->load(problem->inputs, channel * block.slides.input_size + block.reach.first,

@@ -30,7 +30,8 @@ bool product_open(product_room *room, size_t rows, size_t columns, size_t depth)
     depth = opvet_lesser(depth, PANEL_DEPTH);
     size_t pitch = round_up(columns, TILE_COLUMNS), results = rows * pitch;
     size_t panel = depth * opvet_lesser(pitch, PANEL_COLUMNS) + TILE_COLUMNS;
-    double *next = allocate(3 * results + 5 * (pitch + rows) + panel + rows * depth, sizeof *next);
+    double *next =
+        opvet_scratch(3 * results + 5 * (pitch + rows) + panel + rows * depth, sizeof *next);
     if (!next) return false;
     room->pitch = pitch;
     room->sums = take(&next, results);

@@ -144,7 +144,7 @@ static opvet_status visit_heads(const opvet_problem *problem, span heads, head_v
     const opvet_host *host = problem->host;
     sizes all = sizes_of(problem);
     size_t width = all.width;
-    double *x = allocate(6 * width, sizeof *x);
+    double *x = opvet_scratch(6 * width, sizeof *x);
     if (!x) return fail_memory(host);
     head each = {0, x, x + width, x + 2 * width, x + 3 * width, x + 4 * width, x + 5 * width};
     int64_t position = 0;

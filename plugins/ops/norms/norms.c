@@ -6,6 +6,7 @@
 
 #include "norms_channels.h"
 #include "norms_formulas.h"
+#include "norms_lines.h"
 
 enum { GROUPS_ATTRIBUTE };
 
@@ -175,6 +176,11 @@ OPVET_PANEL_METHOD(layer_norm_grad, gamma_rows, layer_grad_reference, layer_grad
 OPVET_PANEL_METHOD(rms_norm_grad, gamma_rows, rms_grad_reference, rms_grad_kernel)
 OPVET_ROW_METHOD(batch_norm, batch_rows, batch_reference, batch_kernel, false)
 
+LINE_METHOD(layer_norm, layer_rows, layer_line, true)
+LINE_METHOD(rms_norm, gamma_rows, rms_line, true)
+LINE_METHOD(group_norm, group_rows, group_line, channel_length(problem) >= OPVET_F32_LANES)
+LINE_METHOD(batch_norm, batch_lines, batch_line, true)
+
 #define EPSILON_THAT(summary)                                                                      \
     { "epsilon", OPVET_ATTRIBUTE_REAL, "1e-5", "1e-5, 1e-2", summary }
 #define EPSILON                                                                                    \
@@ -210,7 +216,7 @@ static const opvet_operator layer_norm = {
     .tailor = layer_tailor,
     .gen = layer_gen,
     .compare = forgive_undefined,
-    OPVET_ROW_HOOKS(layer_norm),
+    LINE_HOOKS(layer_norm),
 };
 
 static const opvet_operator rms_norm = {
@@ -227,7 +233,7 @@ static const opvet_operator rms_norm = {
     .derive = gamma_derive,
     .tailor = layer_tailor,
     .compare = forgive_undefined,
-    OPVET_ROW_HOOKS(rms_norm),
+    LINE_HOOKS(rms_norm),
 };
 
 static const opvet_operator group_norm = {
@@ -252,7 +258,7 @@ static const opvet_operator group_norm = {
     .gen = group_gen,
     .timed_shapes = IMAGES,
     .compare = forgive_undefined,
-    OPVET_ROW_HOOKS(group_norm),
+    LINE_HOOKS(group_norm),
 };
 
 static const opvet_operator batch_norm = {
@@ -275,7 +281,7 @@ static const opvet_operator batch_norm = {
     .derive = channel_derive,
     .tailor = batch_tailor,
     .timed_shapes = IMAGES,
-    OPVET_ROW_HOOKS(batch_norm),
+    LINE_HOOKS(batch_norm),
 };
 
 static const opvet_operator layer_norm_grad = {

@@ -27,11 +27,9 @@ OPVET_INLINE void each_channel(const opvet_piece *whole, channel_formula *formul
                                bool has_errors) {
     const opvet_piece piece = *whole;
     const opvet_problem *problem = piece.problem;
-    size_t channels = opvet_size(&problem->inputs[1]), size = piece.slabs * piece.length;
-    size_t c = piece.first / piece.repeat % channels, used = piece.first % piece.repeat;
-    for (size_t at = 0, run; at < size; at += run, used = 0) {
-        run = piece.repeat == 1 ? opvet_lesser(channels - c, OPVET_F64_LANES)
-                                : opvet_lesser(piece.repeat - used, size - at);
+    size_t size = piece.slabs * piece.length, used = piece.first % piece.repeat;
+    for (size_t at = 0, c = 0, run; at < size; at += run, used = 0) {
+        run = opvet_lesser(piece.repeat == 1 ? OPVET_F64_LANES : piece.repeat - used, size - at);
         channel of = {entries(&piece, 1, c), entries(&piece, 2, c)};
         if (problem->input_count > 3) {
             of.mean = entries(&piece, 3, c);
@@ -43,7 +41,6 @@ OPVET_INLINE void each_channel(const opvet_piece *whole, channel_formula *formul
             if (has_errors) write_lanes(piece.error + at + i, y.error, run - i);
         }
         c += piece.repeat == 1 ? run : 1;
-        if (c == channels) c = 0;
     }
 }
 

@@ -1,7 +1,8 @@
 /* softmax, log_softmax and softmax_grad, along one axis. */
-#include <opvet/kit/decay.h>
 #include <opvet/kit/panel.h>
 #include <opvet/plugin.h>
+
+#include "softmax_kernels.h"
 
 /* Leaves d = x - max in `error` and exp(d) in `out`, and returns the row's maximum. */
 static opvet_f64v reference_terms(opvet_panel *panel) {
@@ -91,46 +92,6 @@ static void grad_reference(opvet_panel *panel) {
     panel->own_relative = 2 * OPVET_ROUNDOFF;
 }
 
-OPVET_INLINE opvet_f64v kernel_terms_as(opvet_panel *panel, opvet_f64v top, bool is_precise) {
-    const opvet_lanes *x = panel->in[0];
-    opvet_lanes *terms = panel->out;
-    size_t last = panel->count - 1;
-    opvet_f64v sum = {0};
-    for (size_t i = 0; i < last; i++) sum += terms[i] = opvet_decay(x[i] - top, is_precise);
-    terms[last] =
-        opvet_decay(opvet_select_f64(panel->last, x[last] - top, opvet_f64(-INFINITY)), is_precise);
-    return opvet_across(panel, opvet_term_sum, sum + terms[last]);
-}
-
-/* Leaves exp(x - top) in `out`, and returns its sum. */
-static opvet_f64v kernel_terms(opvet_panel *panel, opvet_f64v top) {
-    return panel->problem->compute.roundoff < 0x1p-24 ? kernel_terms_as(panel, top, true)
-                                                      : kernel_terms_as(panel, top, false);
-}
-
-static void softmax_kernel(opvet_panel *panel) {
-    opvet_lanes *y = panel->out;
-    opvet_f64v scale = 1 / kernel_terms(panel, opvet_row_max(panel, panel->in[0]));
-    for (size_t i = 0, count = panel->count; i < count; i++) y[i] *= scale;
-}
-
-static void log_softmax_kernel(opvet_panel *panel) {
-    const opvet_lanes *x = panel->in[0];
-    opvet_lanes *y = panel->out;
-    opvet_f64v top = opvet_row_max(panel, x), shift = kernel_terms(panel, top);
-    if (panel->is_one_row) shift = opvet_f64(log(shift[0]));
-    for (size_t lane = 0; !panel->is_one_row && lane < OPVET_F64_LANES; lane++)
-        shift[lane] = log(shift[lane]);
-    for (size_t i = 0, count = panel->count; i < count; i++) y[i] = x[i] - top - shift;
-}
-
-static void grad_kernel(opvet_panel *panel) {
-    const opvet_lanes *y = panel->in[0], *dy = panel->in[1];
-    opvet_lanes *dx = panel->out;
-    opvet_f64v sum = opvet_row_sum(panel, opvet_term_product, y, dy);
-    for (size_t i = 0, count = panel->count; i < count; i++) dx[i] = (dy[i] - sum) * y[i];
-}
-
 static bool row_has_nan(const opvet_problem *problem, const opvet_rows *rows, size_t start) {
     const opvet_tensor *x = problem->inputs;
     int64_t length = (int64_t)rows->length, stride = (int64_t)rows->inner;
@@ -211,6 +172,10 @@ OPVET_PANEL_METHOD(softmax, opvet_rows_along_axis, softmax_reference, softmax_ke
 OPVET_PANEL_METHOD(log_softmax, opvet_rows_along_axis, log_softmax_reference, log_softmax_kernel)
 OPVET_PANEL_METHOD(softmax_grad, opvet_rows_along_axis, grad_reference, grad_kernel)
 
+LINE_METHOD(softmax, opvet_rows_along_axis, softmax_line, true)
+LINE_METHOD(log_softmax, opvet_rows_along_axis, log_softmax_line, true)
+LINE_METHOD(softmax_grad, opvet_rows_along_axis, grad_line, true)
+
 #define COMMON                                                                                     \
     .traits = OPVET_SUMS | OPVET_FORGIVES, .dtypes = {OPVET_FLOATS},                               \
     .attributes = {{"axis", OPVET_ATTRIBUTE_AXIS, "-1", .summary = "the axis that a row lies on"}}
@@ -228,7 +193,7 @@ static const opvet_operator softmax = {
     .tailor = tailor,
     .compare = softmax_compare,
     COMMON,
-    OPVET_ROW_HOOKS(softmax),
+    LINE_HOOKS(softmax),
 };
 
 static const opvet_operator log_softmax = {
@@ -244,7 +209,7 @@ static const opvet_operator log_softmax = {
     .tailor = tailor,
     .compare = log_softmax_compare,
     COMMON,
-    OPVET_ROW_HOOKS(log_softmax),
+    LINE_HOOKS(log_softmax),
 };
 
 static const opvet_operator softmax_grad = {
@@ -260,7 +225,7 @@ static const opvet_operator softmax_grad = {
     .gen = grad_generate,
     .compare = opvet_forgive_non_finite,
     COMMON,
-    OPVET_ROW_HOOKS(softmax_grad),
+    LINE_HOOKS(softmax_grad),
 };
 
 OPVET_OPERATORS(&softmax, &log_softmax, &softmax_grad);
