@@ -3,7 +3,6 @@
 #ifndef OPVET_KIT_FOLD_H
 #define OPVET_KIT_FOLD_H
 
-#include "convert.h"
 #include "reduce.h"
 
 /* A vector of opvet_totals. A field may hold the bits of integers. */
@@ -13,7 +12,8 @@ typedef struct opvet_tally {
 
 typedef opvet_tally opvet_join(opvet_tally a, opvet_tally b);
 
-/* `x` holds wide elements, and `index` their places in the input. */
+/* `x` holds wide elements, and `index` their places in the input, or those of elements of the
+ * same row of a neighbouring slab. */
 typedef opvet_tally opvet_lift(opvet_f64v x, opvet_i64v index, const void *context);
 
 /* `fields` is a constant: how many of a tally's are used. */
@@ -44,30 +44,20 @@ OPVET_INLINE void opvet_fold_merge(opvet_totals *to, const opvet_totals *from, o
     }
 }
 
-/* Loads a patch's rows from `row`, as many as make a block, with a vector of zeros after them. */
-static inline size_t opvet_load_patch(const opvet_problem *problem, const opvet_patch *patch,
-                                      size_t row, double *wide) {
-    size_t columns = patch->columns, batch = patch->stride == columns ? OPVET_BLOCK / columns : 1;
-    size_t rows = opvet_lesser(batch, patch->rows - row),
-           first = patch->first + row * patch->stride;
-    opvet_load_wide(problem->host, problem->inputs, first, rows * columns, wide);
-    opvet_prefetch(problem->inputs, first + rows * patch->stride, rows * columns);
-    opvet_store_f64(wide + rows * columns, opvet_f64(0));
-    return rows;
-}
-
 OPVET_INLINE void opvet_fold_add(const opvet_problem *problem, const opvet_patch *patch,
                                  opvet_totals *totals, int fields, opvet_join *join,
                                  opvet_lift *lift, const void *context) {
-    OPVET_ALIGNED double x[(size_t)OPVET_BLOCK + OPVET_F64_LANES];
+    OPVET_ALIGNED double x[OPVET_PATCH_ROOM];
     size_t columns = patch->columns, stride = patch->stride;
     opvet_i64v order = {0};
-    for (size_t lane = 0; lane < OPVET_F64_LANES; lane++) order[lane] = (int64_t)lane;
+    for (size_t lane = 0; lane < OPVET_F64_LANES; lane++)
+        order[lane] = patch->is_stack ? 0 : (int64_t)lane;
     for (size_t row = 0, rows; row < patch->rows; row += rows) {
         rows = opvet_load_patch(problem, patch, row, x);
         for (size_t column = 0; column < columns; column += OPVET_F64_LANES) {
             size_t at = patch->total + column;
-            opvet_i64v index = order + (int64_t)(patch->first + row * stride + column);
+            opvet_i64v index =
+                order + (int64_t)(patch->first + row * stride + (patch->is_stack ? 0 : column));
             opvet_tally before = opvet_load_tally(totals, at, 1, OPVET_F64_LANES, fields);
             opvet_tally tally = before;
             for (size_t i = 0; i < rows; i++, index += (int64_t)stride)
@@ -101,7 +91,7 @@ OPVET_INLINE void opvet_fold_add(const opvet_problem *problem, const opvet_patch
                                          opvet_totals *totals) {                                   \
         opvet_fold_add(problem, patch, totals, fold##_fields, fold##_join, lift, context);         \
     }                                                                                              \
-    static const opvet_arithmetic name = {fold##_clear, name##_add, fold##_merge}
+    static const opvet_arithmetic name = {fold##_clear, name##_add, fold##_merge, OPVET_STACK}
 
 /* Turns block->count totals into exact results, as wide elements in totals->value, and their
  * allowed errors, in totals->residue. */

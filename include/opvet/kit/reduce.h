@@ -6,8 +6,9 @@
  * group. A tile is some groups, or some columns of one, and gives consecutive results.
  *
  * To fill its vectors whatever the shape, the walk keeps several rows of a slab apart in the
- * running totals, and folds them at the end. When tiles are few and long, each is cut into
- * segments. All of this follows from the shape, so results do not depend on the threads. */
+ * running totals, and folds them at the end; or it stacks small slabs side by side. When tiles are
+ * few and long, each is cut into segments. All of this follows from the shape, so results do not
+ * depend on the threads. */
 #ifndef OPVET_KIT_REDUCE_H
 #define OPVET_KIT_REDUCE_H
 
@@ -15,11 +16,14 @@
 
 #include "axes.h"
 #include "block.h"
+#include "convert.h"
 
 enum {
     OPVET_REDUCE_LANES = 16,     /* in the widest vector */
     OPVET_REDUCE_TASK = 1 << 16, /* elements worth a task */
     OPVET_REDUCE_TASKS = 256,    /* enough for any machine's cores */
+    OPVET_STACK = 64,            /* elements of a slab, up to which stacking usually pays */
+    OPVET_PATCH_ROOM = 4 * OPVET_BLOCK + OPVET_REDUCE_LANES, /* for opvet_load_patch */
 };
 
 /* Running totals, padded so that the last can be read and written as a whole vector. */
@@ -33,7 +37,43 @@ typedef struct opvet_totals {
 typedef struct opvet_patch {
     size_t first, rows, stride, columns;
     size_t total;
+    bool is_stack; /* instead, whole slabs follow `first`, and each has `stride` of the columns */
 } opvet_patch;
+
+static inline void opvet_load_stack(const opvet_problem *problem, const opvet_patch *patch,
+                                    double *wide) {
+    size_t rows = patch->rows, columns = patch->columns, width = patch->stride;
+    double *slabs = wide + 2 * (size_t)OPVET_BLOCK;
+    opvet_load_wide(problem->host, problem->inputs, patch->first, rows * columns, slabs);
+    opvet_prefetch(problem->inputs, patch->first + rows * columns, rows * columns);
+    for (size_t place = 0; place < width; place++)
+        for (size_t row = 0; row < rows; row++) {
+            const double *from = slabs + row * width + place;
+#pragma GCC unroll 4
+            for (size_t column = place; column < columns; column += width, from += rows * width)
+                memcpy(wide + row * columns + column, from, sizeof *from);
+        }
+}
+
+/* Loads some of a patch's rows from `row` on, as dense wide elements with a vector of zeros after
+ * them, and says how many. */
+static inline size_t opvet_load_patch(const opvet_problem *problem, const opvet_patch *patch,
+                                      size_t row, double wide[OPVET_PATCH_ROOM]) {
+    size_t columns = patch->columns, stride = patch->stride, rows = patch->rows - row;
+    if (patch->is_stack) {
+        opvet_load_stack(problem, patch, wide);
+    } else {
+        bool is_dense = stride == columns;
+        rows = opvet_lesser(rows, is_dense ? opvet_greater(OPVET_BLOCK / columns, 4) : 4);
+        size_t runs = is_dense ? 1 : rows, length = is_dense ? rows * columns : columns;
+        for (size_t i = 0, first = patch->first + row * stride; i < runs; i++, first += stride) {
+            opvet_load_wide(problem->host, problem->inputs, first, length, wide + i * length);
+            opvet_prefetch(problem->inputs, first + rows * stride, length);
+        }
+    }
+    opvet_store_f64(wide + rows * columns, opvet_f64(0));
+    return rows;
+}
 
 /* Total from + i * from_step + row * stride belongs to total to + i * to_step, for each i below
  * `count` and each row. */
@@ -46,6 +86,7 @@ typedef struct opvet_arithmetic {
     void (*clear)(opvet_totals *totals, size_t count);
     void (*add)(const opvet_problem *problem, const opvet_patch *patch, opvet_totals *totals);
     void (*merge)(opvet_totals *to, const opvet_totals *from, const opvet_pairing *pairing);
+    size_t stack; /* the largest slab that `add` takes in a stack: 0, or at most 128 */
 } opvet_arithmetic;
 
 /* Joined axes, innermost first. */
@@ -63,6 +104,7 @@ typedef struct opvet_reduction {
     opvet_nest groups; /* the other kept axes */
     opvet_nest lines;  /* the reduced axes that the walk steps along */
     bool whole_slabs;  /* all of a slab's rows are kept apart, and are no part of `lines` */
+    size_t stacked;    /* or else its rows, if slabs go in stacks; those are no part either */
     size_t apart;      /* rows kept apart; unless all, a power of two */
     size_t tile_groups, tile_columns;
     size_t tiles, segments;
@@ -127,14 +169,17 @@ static inline void opvet_reduction_join_axes(opvet_reduction *walk) {
 static inline void opvet_reduction_choose_lanes(opvet_reduction *walk) {
     opvet_nest *lines = &walk->lines;
     walk->whole_slabs = false;
+    walk->stacked = 0;
     walk->apart = 1;
     if (lines->rank == 0 || walk->length == 0) return;
 
     size_t rows = lines->sizes[0], slabs = walk->length / rows, columns = walk->columns;
     size_t slab = rows * columns;
-    if (slab <= 2 * (size_t)OPVET_REDUCE_LANES || (slab <= OPVET_BLOCK && slabs >= 8)) {
-        walk->whole_slabs = true;
-        walk->apart = rows;
+    bool stacks = slab <= walk->arithmetic->stack && columns < 8 && slabs < 8 &&
+                  walk->groups.rank && walk->groups.sizes[0] >= 8;
+    if (stacks || slab <= 2 * (size_t)OPVET_REDUCE_LANES || (slab <= OPVET_BLOCK && slabs >= 8)) {
+        walk->whole_slabs = !stacks;
+        *(stacks ? &walk->stacked : &walk->apart) = rows;
         lines->count = slabs;
         lines->rank--;
         memmove(lines->sizes, lines->sizes + 1, (size_t)lines->rank * sizeof(size_t));
@@ -201,8 +246,24 @@ static inline void opvet_reduction_add(const opvet_reduction *walk, const opvet_
     size_t width = walk->apart * extent->columns, end = extent->group + extent->groups;
     size_t steps = count / walk->apart, rest = count % walk->apart;
     for (size_t group = extent->group, run = 1; group < end; group += run) {
-        opvet_patch patch = {offset + opvet_nest_offset(&walk->groups, group), steps,
-                             walk->apart * walk->columns, width, (group - extent->group) * width};
+        opvet_patch patch = {offset + opvet_nest_offset(&walk->groups, group),
+                             steps,
+                             walk->apart * walk->columns,
+                             width,
+                             (group - extent->group) * width,
+                             false};
+        if (walk->stacked) {
+            run = opvet_lesser(opvet_nest_run(&walk->groups, group, end),
+                               OPVET_BLOCK / (walk->stacked * width) / 8 * 8);
+            patch.rows = walk->stacked;
+            patch.columns = run * width;
+            patch.is_stack = true;
+            for (size_t i = 0; i < count; i++) {
+                walk->arithmetic->add(walk->problem, &patch, totals);
+                if (walk->lines.rank) patch.first += walk->lines.strides[0];
+            }
+            continue;
+        }
         if (walk->whole_slabs) {
             run = opvet_nest_run(&walk->groups, group, end);
             patch.rows = count;

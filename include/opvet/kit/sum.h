@@ -3,13 +3,7 @@
 #ifndef OPVET_KIT_SUM_H
 #define OPVET_KIT_SUM_H
 
-#include "convert.h"
-#include "reduce.h"
-#include "stream.h"
-
-/* What is summed, of each element. */
-typedef opvet_f32v opvet_term_f32(opvet_f32v x);
-typedef opvet_f64v opvet_term_f64(opvet_f64v x);
+#include "blocked.h"
 
 /* An operator's `add` calls opvet_add_compensated or opvet_add_blocked with its term. */
 typedef void opvet_adder(const opvet_problem *problem, const opvet_patch *patch,
@@ -105,16 +99,10 @@ OPVET_INLINE void opvet_add_rows_compensated(const double *x, size_t rows, size_
 
 OPVET_INLINE void opvet_add_compensated(const opvet_problem *problem, const opvet_patch *patch,
                                         opvet_totals *totals, opvet_term_f64 *term) {
-    OPVET_ALIGNED double x[(size_t)OPVET_BLOCK + OPVET_F64_LANES];
-    size_t columns = patch->columns;
-    size_t batch = patch->stride == columns ? OPVET_BLOCK / columns : 1;
-    for (size_t row = 0; row < patch->rows; row += batch) {
-        size_t rows = opvet_lesser(batch, patch->rows - row);
-        problem->host->load(problem->inputs, patch->first + row * patch->stride, rows * columns, x);
-        opvet_prefetch(problem->inputs, patch->first + (row + rows) * patch->stride,
-                       rows * columns);
-        opvet_store_f64(x + rows * columns, opvet_f64(0));
-        opvet_add_rows_compensated(x, rows, columns, totals->value + patch->total,
+    OPVET_ALIGNED double x[OPVET_PATCH_ROOM];
+    for (size_t row = 0, rows; row < patch->rows; row += rows) {
+        rows = opvet_load_patch(problem, patch, row, x);
+        opvet_add_rows_compensated(x, rows, patch->columns, totals->value + patch->total,
                                    totals->residue + patch->total, term);
     }
 }
@@ -122,7 +110,8 @@ OPVET_INLINE void opvet_add_compensated(const opvet_problem *problem, const opve
 /* The `prepare` hook of a sum, whose `release` is `free`. A unit of work is a tile. */
 static inline opvet_status opvet_prepare_sums(const opvet_problem *problem, opvet_work *work,
                                               opvet_adder *add) {
-    opvet_arithmetic arithmetic = {opvet_clear_compensated, add, opvet_merge_compensated};
+    opvet_arithmetic arithmetic = {opvet_clear_compensated, add, opvet_merge_compensated,
+                                   OPVET_STACK};
     return opvet_prepare_reduction(problem, work, &arithmetic);
 }
 
@@ -134,7 +123,8 @@ typedef void opvet_sum_reference(opvet_block *block, size_t length, double *y, d
 OPVET_INLINE opvet_status opvet_ref_sums(const opvet_problem *problem, size_t first, size_t count,
                                          opvet_sink *sink, opvet_adder *add,
                                          opvet_sum_reference *formula) {
-    opvet_arithmetic arithmetic = {opvet_clear_compensated, add, opvet_merge_compensated};
+    opvet_arithmetic arithmetic = {opvet_clear_compensated, add, opvet_merge_compensated,
+                                   OPVET_STACK};
     opvet_reduction walk;
     opvet_reduction_plan(&walk, problem, &arithmetic);
     walk.partial = (opvet_totals *)problem->state;
@@ -157,8 +147,7 @@ OPVET_INLINE opvet_status opvet_ref_sums(const opvet_problem *problem, size_t fi
     return OPVET_OK;
 }
 
-/* The kernel's arithmetic. It sums a few rows in registers, in the precision of its vectors, and
- * adds that to a float64 total, so its error hardly grows with the length. */
+/* The kernel's arithmetic. */
 
 static inline void opvet_clear_blocked(opvet_totals *totals, size_t count) {
     memset(totals->value, 0, (count + OPVET_REDUCE_LANES) * sizeof(double));
@@ -178,87 +167,21 @@ static inline void opvet_merge_blocked(opvet_totals *to, const opvet_totals *fro
     }
 }
 
-/* One vector's width of some rows. Lanes past `columns` are read only if that is `safe`. */
-typedef struct opvet_strip {
-    const char *x;
-    size_t rows, stride; /* in bytes */
-    size_t columns;
-    bool safe;
-} opvet_strip;
+static inline opvet_f32v opvet_plus_f32(opvet_f32v a, opvet_f32v b) { return a + b; }
 
-OPVET_INLINE void opvet_add_strip_f32(opvet_strip strip, double *totals, opvet_dtype dtype,
-                                      opvet_term_f32 *term) {
-    opvet_f32v sum = {0}, other = {0};
-    size_t row = 0;
-    for (; strip.safe && row + 4 <= strip.rows; row += 4) {
-        const char *x = strip.x + row * strip.stride;
-        sum += term(opvet_load_f32(dtype, x)) + term(opvet_load_f32(dtype, x + strip.stride));
-        x += 2 * strip.stride;
-        other += term(opvet_load_f32(dtype, x)) + term(opvet_load_f32(dtype, x + strip.stride));
-    }
-    for (; strip.safe && row < strip.rows; row++)
-        sum += term(opvet_load_f32(dtype, strip.x + row * strip.stride));
-    for (; !strip.safe && row < strip.rows; row++)
-        sum += term(opvet_load_part_f32(dtype, strip.x + row * strip.stride, strip.columns));
-    sum = (opvet_f32v)((opvet_i32v)(sum + other) & opvet_first_lanes_f32(strip.columns));
-    opvet_store_f64(totals, opvet_load_f64(totals) + opvet_widen_f32(sum, 0));
-    totals += OPVET_F64_LANES;
-    opvet_store_f64(totals, opvet_load_f64(totals) + opvet_widen_f32(sum, 1));
-}
-
-OPVET_INLINE void opvet_add_strip_f64(opvet_strip strip, double *totals, opvet_term_f64 *term) {
-    opvet_f64v sum = {0};
-    for (size_t row = 0; row < strip.rows; row++) {
-        const char *x = strip.x + row * strip.stride;
-        sum += term(strip.safe ? opvet_load_f64(x) : opvet_load_part_f64(x, strip.columns));
-    }
-    sum = (opvet_f64v)((opvet_i64v)sum & opvet_first_lanes_f64(strip.columns));
-    opvet_store_f64(totals, opvet_load_f64(totals) + sum);
-}
-
-OPVET_INLINE void opvet_add_blocked_as(const opvet_tensor *x, opvet_patch patch, double *totals,
-                                       opvet_dtype dtype, opvet_term_f32 *f32,
-                                       opvet_term_f64 *f64) {
-    size_t size = opvet_dtype_size(dtype), end = opvet_size(x);
-    size_t lanes = dtype == OPVET_FLOAT64 ? OPVET_F64_LANES : OPVET_F32_LANES;
-    /* Rows that lie far apart are each a stream for the prefetcher, which follows only a few. */
-    bool is_large = end * size >= OPVET_PAST_CACHES, is_short = patch.stride <= OPVET_REDUCE_LANES;
-    size_t batch = is_short ? (is_large ? 16 : 64) : is_large ? 8 : 16;
-    for (size_t row = 0; row < patch.rows; row += batch) {
-        size_t rows = opvet_lesser(batch, patch.rows - row),
-               first = patch.first + row * patch.stride;
-        size_t room = end - (first + (rows - 1) * patch.stride);
-        /* Short rows are read down the columns, in which the prefetcher sees no stream. */
-        if (is_short && is_large) opvet_prefetch(x, first + 2048 / size, rows * patch.stride);
-        for (size_t column = 0; column < patch.columns; column += lanes) {
-            opvet_strip strip = {(const char *)x->data + (first + column) * size, rows,
-                                 patch.stride * size, opvet_lesser(lanes, patch.columns - column),
-                                 column + lanes <= room};
-            if (dtype == OPVET_FLOAT64)
-                opvet_add_strip_f64(strip, totals + column, f64);
-            else
-                opvet_add_strip_f32(strip, totals + column, dtype, f32);
-        }
-    }
-}
+static inline opvet_f64v opvet_plus_f64(opvet_f64v a, opvet_f64v b) { return a + b; }
 
 OPVET_INLINE void opvet_add_blocked(const opvet_problem *problem, const opvet_patch *patch,
                                     opvet_totals *totals, opvet_term_f32 *f32,
                                     opvet_term_f64 *f64) {
-    const opvet_tensor *x = problem->inputs;
-    double *values = totals->value + patch->total;
-    switch (x->dtype) {
-    case OPVET_FLOAT16: opvet_add_blocked_as(x, *patch, values, OPVET_FLOAT16, f32, f64); break;
-    case OPVET_BFLOAT16: opvet_add_blocked_as(x, *patch, values, OPVET_BFLOAT16, f32, f64); break;
-    case OPVET_FLOAT32: opvet_add_blocked_as(x, *patch, values, OPVET_FLOAT32, f32, f64); break;
-    default: opvet_add_blocked_as(x, *patch, values, OPVET_FLOAT64, f32, f64); break;
-    }
+    const opvet_blocking how = {f32, f64, opvet_plus_f32, opvet_plus_f64, 0};
+    opvet_join_blocked(problem, patch, totals, how);
 }
 
 /* The `launch` hook of a sum. */
 static inline opvet_status opvet_launch_sums(const opvet_problem *problem, opvet_adder *add,
                                              opvet_finish *finish) {
-    opvet_arithmetic arithmetic = {opvet_clear_blocked, add, opvet_merge_blocked};
+    opvet_arithmetic arithmetic = {opvet_clear_blocked, add, opvet_merge_blocked, 0};
     return opvet_launch_reduction(problem, &arithmetic, finish);
 }
 

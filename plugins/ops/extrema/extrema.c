@@ -3,6 +3,7 @@
 #include <opvet/plugin.h>
 
 #include "extrema_best.h"
+#include "extrema_best_kernels.h"
 #include "extrema_top.h"
 
 #define LAUNCH(name, finish)                                                                       \

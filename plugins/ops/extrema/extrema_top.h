@@ -39,27 +39,77 @@ static inline bool are_at_most(const int64_t *keys, int64_t bar) {
     return !any;
 }
 
-/* Keeps a sorted list, in which the first of equal elements stays ahead. */
+/* The first of equal elements stays ahead. */
+static inline bool is_ahead(entry a, entry b) {
+    return (a.key > b.key) | ((a.key == b.key) & (a.place < b.place));
+}
+
+enum { FEW_ENTRIES = 8 };
+
+/* An entry's place is the number of those ahead of it, which takes no branch to find. */
+static inline void sort_few(entry *all, size_t count) {
+    entry given[FEW_ENTRIES];
+    for (size_t i = 0; i < FEW_ENTRIES && i < count; i++) given[i] = all[i];
+    for (size_t i = 0; i < count; i++) {
+        size_t ahead = 0;
+        for (size_t j = 0; j < count; j++) ahead += is_ahead(given[j], given[i]);
+        all[ahead] = given[i];
+    }
+}
+
+/* Quicksort, only so far that the entries from `first` to before `end` are in their places. */
+static void sort_part(entry *all, size_t count, size_t first, size_t end) {
+    while (count > FEW_ENTRIES && first < end) {
+        /* No order of the data is likely to defeat this choice. */
+        size_t chosen =
+            ((uint64_t)all->place + count) * UINT64_C(0x9e3779b97f4a7c15) / 4096 % count;
+        entry pivot = all[chosen];
+        all[chosen] = all[--count];
+        size_t ahead = 0;
+        for (size_t i = 0; i < count; i++) {
+            entry next = all[i];
+            all[i] = all[ahead];
+            all[ahead] = next;
+            ahead += is_ahead(next, pivot);
+        }
+        all[count] = all[ahead];
+        all[ahead] = pivot;
+        sort_part(all, ahead, first, opvet_lesser(end, ahead));
+        if (end <= ahead + 1) return;
+        first = first > ahead ? first - ahead - 1 : 0;
+        end -= ahead + 1;
+        all += ahead + 1;
+        count -= ahead;
+    }
+    if (first < end) sort_few(all, count);
+}
+
+/* Collects the elements that beat the k-th best so far, and now and then drops all but k. */
 static void top_reference(opvet_piece *piece) {
     order by = top_order(piece->problem);
     size_t k = top_count(piece->problem), length = piece->length, width = piece->width;
+    size_t room = opvet_greater(2 * k, FEW_ENTRIES);
     int64_t *keys = (int64_t *)piece->error;
     entry *best = (entry *)piece->spare;
     for (size_t i = 0; i < piece->slabs * length * width; i += OPVET_F64_LANES)
         opvet_store_f64(keys + i, (opvet_f64v)keys_of(by, opvet_load_f64(piece->in[0] + i)));
     for (size_t row = 0; row < piece->slabs * width; row++) {
         const int64_t *key = keys + opvet_row_start(piece, row);
-        int64_t bar = 0;
-        for (size_t place = 0; place < length; place++, key += width) {
-            while (width == 1 && place >= k && place % 16 == 0 && place + 16 < length &&
-                   are_at_most(key, bar))
-                place += 16, key += 16;
-            if (*key <= bar && place >= k) continue;
-            size_t at = opvet_lesser(place, k - 1);
-            for (; at > 0 && best[at - 1].key < *key; at--) best[at] = best[at - 1];
-            best[at] = (entry){*key, (int64_t)place};
-            bar = best[opvet_lesser(place, k - 1)].key;
+        size_t count = 0, place = 0;
+        for (; place < length && place < room; place++)
+            best[count++] = (entry){key[place * width], (int64_t)place};
+        while (place < length) {
+            sort_part(best, count, k - 1, k);
+            int64_t bar = best[k - 1].key;
+            for (count = k; place < length && count < room; place++) {
+                while (width == 1 && place % 16 == 0 && place + 16 < length &&
+                       are_at_most(key + place, bar))
+                    place += 16;
+                best[count] = (entry){key[place * width], (int64_t)place};
+                count += key[place * width] > bar;
+            }
         }
+        sort_part(best, count, 0, k);
         top_write(piece, row, best);
     }
     piece->is_exact = true;

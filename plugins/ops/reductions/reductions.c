@@ -38,7 +38,17 @@ static inline opvet_tally multiplying_join(opvet_tally a, opvet_tally b) {
 }
 
 OPVET_FOLD(multiplying, 1, opvet_f64(1))
-OPVET_ARITHMETIC(product, multiplying, lift_plain, NULL);
+
+static opvet_f32v times_f32(opvet_f32v a, opvet_f32v b) { return a * b; }
+static opvet_f64v times_f64(opvet_f64v a, opvet_f64v b) { return a * b; }
+
+OPVET_FLATTEN static void multiply(const opvet_problem *problem, const opvet_patch *patch,
+                                   opvet_totals *totals) {
+    opvet_join_blocked(problem, patch, totals,
+                       (opvet_blocking){add_terms_f32, add_terms_f64, times_f32, times_f64, 1});
+}
+
+static const opvet_arithmetic product = {multiplying_clear, multiply, multiplying_merge};
 
 /* A maximum, and the sum of exp(x - maximum): the side with the lesser maximum is scaled down. */
 OPVET_INLINE opvet_tally online_join(opvet_tally a, opvet_tally b, bool is_precise) {
@@ -68,7 +78,7 @@ OPVET_INLINE opvet_f64v weight_under(opvet_f64v x, opvet_f64v top, bool is_preci
 /* A block's maximum comes first, so that no term waits for the one before it. */
 OPVET_INLINE void add_online(const opvet_problem *problem, const opvet_patch *patch,
                              opvet_totals *totals, bool is_precise) {
-    OPVET_ALIGNED double x[(size_t)OPVET_BLOCK + OPVET_F64_LANES];
+    OPVET_ALIGNED double x[OPVET_PATCH_ROOM];
     size_t columns = patch->columns;
     for (size_t row = 0, rows; row < patch->rows; row += rows) {
         rows = opvet_load_patch(problem, patch, row, x);
@@ -97,8 +107,8 @@ static void quick_add(const opvet_problem *problem, const opvet_patch *patch,
     add_online(problem, patch, totals, false);
 }
 
-static const opvet_arithmetic precise_lse = {precise_clear, precise_add, precise_merge};
-static const opvet_arithmetic quick_lse = {quick_clear, quick_add, quick_merge};
+static const opvet_arithmetic precise_lse = {precise_clear, precise_add, precise_merge, LSE_STACK};
+static const opvet_arithmetic quick_lse = {quick_clear, quick_add, quick_merge, LSE_STACK};
 
 static void finish_lse(const opvet_reduction *walk, opvet_totals *totals, size_t count) {
     (void)walk;

@@ -220,7 +220,7 @@ static inline opvet_f64v exponent_of(opvet_f64v x, opvet_f64v top) {
 static void exact_lse_add(const opvet_problem *problem, const opvet_patch *patch,
                           opvet_totals *totals) {
     enum { LANES = OPVET_F64_LANES };
-    OPVET_ALIGNED double x[(size_t)OPVET_BLOCK + LANES], terms[2 * ((size_t)OPVET_BLOCK + LANES)];
+    OPVET_ALIGNED double x[OPVET_PATCH_ROOM], terms[(size_t)OPVET_PATCH_ROOM + OPVET_BLOCK];
     size_t columns = patch->columns;
     double *tops = totals->value + patch->total, *sums = totals->residue + patch->total;
     for (size_t row = 0, rows; row < patch->rows; row += rows) {
@@ -250,7 +250,11 @@ static void exact_lse_add(const opvet_problem *problem, const opvet_patch *patch
     }
 }
 
-static const opvet_arithmetic exact_lse = {exact_lse_clear, exact_lse_add, exact_lse_merge};
+/* Each merge costs an exponential, so stacks pay for longer. */
+enum { LSE_STACK = 128 };
+
+static const opvet_arithmetic exact_lse = {exact_lse_clear, exact_lse_add, exact_lse_merge,
+                                           LSE_STACK};
 
 /* The sum's relative error, as for softmax, becomes an absolute one. An online sum rounds twice for
  * each term. */
