@@ -45,22 +45,47 @@ static void cases(opvet_sweep *sweep) {
     sweep->add(sweep, "3x5x7:3x5x7");
 }
 
+/* An input has `width` of each `whole` elements of y, after `before` of them. */
+typedef struct share {
+    size_t before, width, whole;
+} share;
+
+/* How many of its elements lie before one of y. */
+static size_t taken_before(share of, size_t index) {
+    size_t column = opvet_greater(index % of.whole, of.before) - of.before;
+    return index / of.whole * of.width + opvet_lesser(column, of.width);
+}
+
+static void load_share(const opvet_block *block, const opvet_tensor *x, share of, moved *values) {
+    size_t first = taken_before(of, block->first);
+    size_t count = taken_before(of, block->first + block->count) - first;
+    if (!count) return;
+    size_t column = first % of.width, gap = of.whole - of.width;
+    size_t at = first / of.width * of.whole + of.before + column - block->first;
+    if (of.width >= 16) {
+        for (size_t done = 0, part; done < count; done += part, at += part + gap, column = 0) {
+            part = opvet_lesser(of.width - column, count - done);
+            moved_load(block->problem, x, first + done, part, values, at);
+        }
+        return;
+    }
+    moved staged;
+    moved_load(block->problem, x, first, count, &staged, 0);
+    for (size_t i = 0; i < count; i++) {
+        values->integers[at++] = staged.integers[i];
+        if (++column == of.width) column = 0, at += gap;
+    }
+}
+
 static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
                         opvet_sink *sink) {
-    int32_t axis = axis_of(problem), rank = problem->outputs->rank, i = 0;
-    size_t widths[OPVET_MAX_INPUTS] = {0}, whole = size_between(problem->outputs, axis, rank);
-    for (int32_t j = 0; j < problem->input_count; j++)
-        if (takes_part(problem, j)) widths[j] = size_between(&problem->inputs[j], axis, rank);
-    size_t row = first / whole, column = first % whole;
+    int32_t axis = axis_of(problem), rank = problem->outputs->rank;
     moved values;
     for (opvet_block block = opvet_blocks(problem, first, count); opvet_next_block(&block);) {
-        for (size_t done = 0, part; done < block.count; done += part, column += part) {
-            while (column >= widths[i]) {
-                column -= widths[i];
-                if (++i == problem->input_count) i = 0, row++;
-            }
-            part = opvet_lesser(widths[i] - column, block.count - done);
-            moved_load(problem, &problem->inputs[i], row * widths[i] + column, part, &values, done);
+        share of = {.whole = size_between(problem->outputs, axis, rank)};
+        for (int32_t i = 0; i < problem->input_count; i++, of.before += of.width) {
+            of.width = takes_part(problem, i) ? size_between(&problem->inputs[i], axis, rank) : 0;
+            load_share(&block, &problem->inputs[i], of, &values);
         }
         moved_emit(problem, &values, block.first, block.count, sink);
     }

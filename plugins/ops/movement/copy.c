@@ -6,7 +6,8 @@ enum { TASK_BYTES = 64 * 1024, SQUARE = 64 };
 typedef struct job {
     box all;
     bool transposes; /* the source runs down a tile's columns */
-    size_t rows, columns, down, across, tiles, per_task;
+    size_t rows, columns, tiles, per_task;
+    box_axis grid[OPVET_MAX_RANK + 2]; /* the box's axes, counted in tiles */
 } job;
 
 box box_between(const opvet_tensor *from, const opvet_tensor *to) {
@@ -48,7 +49,7 @@ OPVET_INLINE void copy_rows(char *to, const char *from, box_axis rows, box_axis 
         char *row = to + i * rows.to * size;
         const char *source = from + i * rows.from * size;
         if (line.to == 1 && line.from == 1)
-            memcpy(row, source, (size_t)(line.length * size));
+            copy_bytes(row, source, (size_t)(line.length * size));
         else if (line.to == 1 && line.from == 0)
             copy_line(row, source, (box_axis){line.length, 0, 1}, size);
         else if (line.to == 1 && line.from == SQUARE)
@@ -67,19 +68,15 @@ static void copy_plane(char *to, const char *from, box_axis rows, box_axis line,
     }
 }
 
-static void copy_tile(const job *self, size_t tile) {
+/* `place` is the tile's on each axis of the grid. */
+static void copy_tile(const job *self, const int64_t *place, int64_t from, int64_t to) {
     const box *all = &self->all;
     box_axis rows = all->axes[all->rank - 2], line = all->axes[all->rank - 1];
-    int64_t column = (int64_t)(tile % self->across * self->columns);
-    int64_t row = (int64_t)(tile / self->across % self->down * self->rows);
-    int64_t from = row * rows.from + column * line.from, to = row * rows.to + column * line.to;
-    int64_t outer = (int64_t)(tile / self->across / self->down), size = (int64_t)all->size;
-    for (int32_t i = all->rank - 3; i >= 0; outer /= all->axes[i--].length) {
-        from += outer % all->axes[i].length * all->axes[i].from;
-        to += outer % all->axes[i].length * all->axes[i].to;
-    }
-    rows.length = (int64_t)opvet_lesser(self->rows, (size_t)(rows.length - row));
-    line.length = (int64_t)opvet_lesser(self->columns, (size_t)(line.length - column));
+    int64_t size = (int64_t)all->size;
+    rows.length = (int64_t)opvet_lesser(self->rows, (size_t)rows.length -
+                                                        (size_t)place[all->rank - 2] * self->rows);
+    line.length = (int64_t)opvet_lesser(
+        self->columns, (size_t)line.length - (size_t)place[all->rank - 1] * self->columns);
     const char *source = all->from + from * size;
     /* Rows that lie a power of two apart would evict each other before they were used up. */
     OPVET_ALIGNED char staged[sizeof(int64_t) * SQUARE * SQUARE];
@@ -94,8 +91,23 @@ static void copy_tile(const job *self, size_t tile) {
 
 static void copy_tiles(void *context, size_t index) {
     const job *self = context;
-    size_t end = opvet_lesser((index + 1) * self->per_task, self->tiles);
-    for (size_t tile = index * self->per_task; tile < end; tile++) copy_tile(self, tile);
+    const box_axis *grid = self->grid;
+    size_t first = index * self->per_task,
+           count = opvet_lesser(self->per_task, self->tiles - first);
+    int64_t place[COUNT_OF(self->grid)] = {0}, rest = (int64_t)first, from = 0, to = 0;
+    for (int32_t i = self->all.rank - 1; i >= 0; rest /= grid[i--].length) {
+        place[i] = rest % grid[i].length;
+        from += place[i] * grid[i].from, to += place[i] * grid[i].to;
+    }
+    for (copy_tile(self, place, from, to); --count; copy_tile(self, place, from, to)) {
+        int32_t i = self->all.rank - 1;
+        for (; place[i] + 1 == grid[i].length; i--) {
+            from -= place[i] * grid[i].from, to -= place[i] * grid[i].to;
+            place[i] = 0;
+        }
+        place[i]++;
+        from += grid[i].from, to += grid[i].to;
+    }
 }
 
 void box_copy(const opvet_host *host, const box *whole) {
@@ -117,11 +129,13 @@ void box_copy(const opvet_host *host, const box *whole) {
     self.rows =
         opvet_lesser((size_t)rows->length,
                      self.transposes ? SQUARE : opvet_lesser(elements / self.columns, 1024));
-    self.down = opvet_ceil_div((size_t)rows->length, self.rows);
-    self.across = opvet_ceil_div((size_t)line->length, self.columns);
-    for (const box_axis *axis = self.all.axes; axis < rows; axis++)
-        self.tiles *= (size_t)axis->length;
-    self.tiles *= self.down * self.across;
+    for (int32_t i = 0; i < self.all.rank; i++) {
+        const box_axis *axis = &self.all.axes[i];
+        int64_t side = (int64_t)(axis == line ? self.columns : axis == rows ? self.rows : 1);
+        self.grid[i] =
+            (box_axis){(axis->length + side - 1) / side, axis->from * side, axis->to * side};
+        self.tiles *= (size_t)self.grid[i].length;
+    }
     self.per_task = opvet_ceil_div(elements, self.rows * self.columns);
     opvet_run_tasks(host, opvet_ceil_div(self.tiles, self.per_task), copy_tiles, &self);
 }

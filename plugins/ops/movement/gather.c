@@ -65,24 +65,27 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
     size_t slice = slice_size(problem), picks = opvet_size(&problem->inputs[INDICES]);
     size_t length = (size_t)axis_length(problem), size = opvet_dtype_size(x->dtype);
     size_t inside = first % slice, pick = first / slice % picks, outer = first / slice / picks;
-    int64_t places[OPVET_BLOCK];
+    int64_t loaded[OPVET_BLOCK];
     uint64_t elements[OPVET_BLOCK];
     moved values;
+    bool are_few = picks <= OPVET_BLOCK;
+    if (are_few && load_indices(problem, 0, picks, loaded) != OPVET_OK) return OPVET_FAILED;
     for (opvet_block block = opvet_blocks(problem, first, count); opvet_next_block(&block);) {
         for (size_t done = 0; done < block.count;) {
-            size_t slices =
-                opvet_lesser(opvet_ceil_div(inside + block.count - done, slice), picks - pick);
-            if (load_indices(problem, pick, slices, places) != OPVET_OK) return OPVET_FAILED;
+            size_t left = inside + block.count - done, slices = picks - pick;
+            if (slices * slice > left) slices = opvet_ceil_div(left, slice);
+            if (!are_few && load_indices(problem, pick, slices, loaded) != OPVET_OK)
+                return OPVET_FAILED;
+            const int64_t *places = are_few ? loaded + pick : loaded;
+            const char *from = (const char *)x->data + outer * length * slice * size;
             if (slice == 1) {
-                pick_elements((char *)elements + done * size, opvet_element(x, outer * length),
-                              places, slices, size);
+                pick_elements((char *)elements + done * size, from, places, slices, size);
                 done += slices, pick += slices;
             }
             for (size_t i = 0; slice > 1 && i < slices; i++) {
                 size_t part = opvet_lesser(slice - inside, block.count - done);
-                memcpy((char *)elements + done * size,
-                       opvet_element(x, (outer * length + (size_t)places[i]) * slice + inside),
-                       part * size);
+                copy_bytes((char *)elements + done * size,
+                           from + ((size_t)places[i] * slice + inside) * size, part * size);
                 done += part;
                 inside += part;
                 if (inside == slice) inside = 0, pick++;
@@ -105,7 +108,8 @@ typedef struct job {
 
 OPVET_INLINE void copy_slices(char *restrict y, const char *restrict x, const int64_t *places,
                               size_t count, size_t bytes) {
-    for (size_t i = 0; i < count; i++) memcpy(y + i * bytes, x + (size_t)places[i] * bytes, bytes);
+    for (size_t i = 0; i < count; i++)
+        copy_bytes(y + i * bytes, x + (size_t)places[i] * bytes, bytes);
 }
 
 static void copy_task(void *context, size_t index) {

@@ -52,6 +52,23 @@ typedef struct words {
 words shape_words(const opvet_shape *shape);
 words list_words(const int64_t *values, int32_t count);
 
+/* memcpy, with no call for a few elements. */
+OPVET_INLINE void copy_bytes(void *restrict target, const void *restrict source, size_t bytes) {
+    char *to = target;
+    const char *from = source;
+    if (bytes > 32) {
+        memcpy(to, from, bytes);
+        return;
+    }
+#pragma GCC unroll 5
+    for (size_t half = 16; half; half /= 2)
+        if (bytes >= half) {
+            memcpy(to, from, half);
+            memcpy(to + bytes - half, from + bytes - half, half);
+            return;
+        }
+}
+
 /* A block of a reference's results, in the form that the output's dtype asks for. */
 typedef union moved {
     OPVET_ALIGNED double exact[OPVET_BLOCK];

@@ -66,27 +66,52 @@ static void cases(opvet_sweep *sweep) {
 }
 
 /* The place in x for a place in y, or -1 for the constant. */
-static int64_t source_of(const margin *axis, int64_t mode, int64_t place) {
+static inline int64_t source_of(const margin *axis, int64_t mode, int64_t place) {
     int64_t at = place - axis->before, last = axis->kept - 1;
     if (at < 0 || at > last) {
         if (mode == CONSTANT) return -1;
         if (mode == EDGE || last == 0) return axis->cut + (at < 0 ? 0 : last);
         int64_t period = mode == WRAP ? last + 1 : 2 * last;
-        at = (at % period + period) % period;
+        if (at < -period || at >= period) at %= period;
+        if (at < 0) at += period;
         if (at > last) at = period - at;
     }
     return axis->cut + at;
 }
 
-static int64_t row_source(const opvet_problem *problem, const margin *margins, int64_t row) {
-    const opvet_tensor *y = problem->outputs;
-    int64_t source = 0;
-    for (int32_t i = y->rank - 2; i >= 0; row /= y->shape[i--]) {
-        int64_t at = source_of(&margins[i], problem->attributes[MODE].integer, row % y->shape[i]);
-        if (at < 0) return -1;
-        source += at * opvet_stride(problem->inputs, i);
+/* A row of y: its place on each axis, and for each where in x that and the axes before it lead. */
+typedef struct row_cursor {
+    const margin *margins;
+    int64_t mode;
+    int32_t axes;
+    int64_t places[OPVET_MAX_RANK], strides[OPVET_MAX_RANK];
+    int64_t sources[OPVET_MAX_RANK + 1]; /* from 0, for no axes; -1 for the constant */
+} row_cursor;
+
+static inline void trace_from(row_cursor *row, int32_t axis) {
+    for (int32_t i = axis; i < row->axes; i++) {
+        int64_t at = source_of(&row->margins[i], row->mode, row->places[i]);
+        row->sources[i + 1] =
+            at < 0 || row->sources[i] < 0 ? -1 : row->sources[i] + at * row->strides[i];
     }
-    return source;
+}
+
+static row_cursor row_at(const opvet_problem *problem, const margin *margins, int64_t index) {
+    const opvet_tensor *y = problem->outputs;
+    row_cursor row = {margins, problem->attributes[MODE].integer, y->rank ? y->rank - 1 : 0};
+    for (int32_t i = row.axes - 1; i >= 0; index /= y->shape[i--]) {
+        row.places[i] = index % y->shape[i];
+        row.strides[i] = opvet_stride(problem->inputs, i);
+    }
+    trace_from(&row, 0);
+    return row;
+}
+
+/* There must be one. */
+static inline void next_row(row_cursor *row, const int64_t *shape) {
+    int32_t axis = row->axes - 1;
+    while (++row->places[axis] == shape[axis]) row->places[axis--] = 0;
+    trace_from(row, axis);
 }
 
 static uint64_t constant_bits(const opvet_problem *problem) {
@@ -102,26 +127,27 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
     margin margins[OPVET_MAX_RANK] = {{0, 1, 0, 0}};
     read_margins(problem, margins);
     const margin *last = &margins[x->rank ? x->rank - 1 : 0];
-    int64_t width = last->before + last->kept + last->after;
-    int64_t row = (int64_t)first / width, column = (int64_t)first % width;
-    int64_t start = row_source(problem, margins, row);
+    int64_t end = last->before + last->kept, width = end + last->after;
+    int64_t column = (int64_t)first % width;
+    row_cursor row = row_at(problem, margins, (int64_t)first / width);
+    size_t size = opvet_dtype_size(y->dtype);
+    uint64_t constant = constant_bits(problem), elements[OPVET_BLOCK + 1];
     moved values;
-    uint64_t bits = constant_bits(problem);
-    moved_widen(problem, y->dtype, &bits, 1, &values, 0);
-    int64_t constant = values.integers[0];
     for (opvet_block block = opvet_blocks(problem, first, count); opvet_next_block(&block);) {
         for (size_t done = 0, part; done < block.count; done += part, column += (int64_t)part) {
-            if (column == width) column = 0, start = row_source(problem, margins, ++row);
-            int64_t at =
-                start < 0 ? -1 : source_of(last, problem->attributes[MODE].integer, column);
-            int64_t end = last->before + last->kept;
-            bool is_run = start < 0 || (column >= last->before && column < end);
-            part = is_run ? opvet_lesser((size_t)((start < 0 ? width : end) - column),
-                                         block.count - done)
-                          : 1;
-            if (at >= 0) moved_load(problem, x, (size_t)(start + at), part, &values, done);
-            for (size_t i = 0; at < 0 && i < part; i++) values.integers[done + i] = constant;
+            if (column == width) column = 0, next_row(&row, y->shape);
+            int64_t start = row.sources[row.axes];
+            int64_t at = start < 0 ? -1 : source_of(last, row.mode, column);
+            bool is_kept = start >= 0 && column >= last->before && column < end;
+            part = is_kept ? opvet_lesser((size_t)(end - column), block.count - done) : 1;
+            char *to = (char *)elements + done * size;
+            /* What follows overwrites the rest of the constant's word. */
+            if (at < 0)
+                memcpy(to, &constant, sizeof constant);
+            else
+                copy_bytes(to, (const char *)x->data + (size_t)(start + at) * size, part * size);
         }
+        moved_widen(problem, y->dtype, elements, block.count, &values, 0);
         moved_emit(problem, &values, block.first, block.count, sink);
     }
     return OPVET_OK;

@@ -1,7 +1,7 @@
 /* scatter_elements: ONNX's. y is x, with each update put, or reduced, into the element that has its
  * own place on every axis but one, where its index says. */
+#include <opvet/kit/scratch.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 #include "scatter.h"
 
@@ -92,7 +92,9 @@ typedef struct rivals {
 } rivals;
 
 static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
-    plan_sheets(problem, work);
+    layout all = layout_of(problem);
+    work->units = all.sheets;
+    work->grain = sheets_per_task(&all);
     rivals *shared = work->state = malloc(sizeof *shared);
     if (!shared) return problem->host->fail(problem->host, "out of memory");
     *shared = (rivals){PTHREAD_MUTEX_INITIALIZER};
@@ -162,31 +164,33 @@ static void find_errors(const opvet_problem *problem, const results *all, size_t
 static opvet_status ref_sheet(const opvet_problem *problem, const sheet *on, const results *all,
                               opvet_sink *sink) {
     opvet_dtype dtype = problem->outputs->dtype;
-    int64_t reduction = reduction_of(problem);
-    bool is_dense = on->pitch == on->columns, is_float = opvet_dtype_is_float(dtype);
+    int64_t reduction = reduction_of(problem), places[OPVET_BLOCK];
+    const patch to = on->y;
+    bool is_dense = to.pitch == to.columns, is_float = opvet_dtype_is_float(dtype);
     bool adds = is_float && reduction == ADD;
-    size_t lines = is_dense ? 1 : on->rows, length = on->columns * (is_dense ? on->rows : 1);
+    size_t lines = is_dense ? 1 : to.rows,
+           length = to.columns * (is_dense ? to.layers * to.rows : 1);
     number *y = all->y, updates[OPVET_BLOCK];
     for (size_t i = 0; i < lines; i++)
-        load_numbers(problem, problem->inputs, on->first + i * on->pitch, length, y + i * length);
+        load_numbers(problem, problem->inputs, to.first + i * to.pitch, length, y + i * length);
     memset(all->terms, 0, lines * length * sizeof *all->terms);
     for (size_t i = 0; adds && i < lines * length; i++) all->magnitudes[i] = fabs(y[i].real);
     opvet_status status = OPVET_OK;
-    run at;
-    for (size_t turn = 0; next_run(problem, on, &at, &turn, &status);) {
+    for (run at = {0}; next_run(problem, on, to.columns, &at, places, &status);) {
         load_numbers(problem, &problem->inputs[UPDATES], at.first, at.count, updates);
         for (size_t i = 0; i < at.count; i++) {
-            size_t to = (size_t)at.rows[i] * on->columns + i * at.step;
-            y[to] = reduction == PUT ? updates[i] : reduce(dtype, reduction, y[to], updates[i]);
-            all->terms[to]++;
-            if (adds) all->magnitudes[to] += fabs(updates[i].real);
+            int64_t place = places[i];
+            y[place] =
+                reduction == PUT ? updates[i] : reduce(dtype, reduction, y[place], updates[i]);
+            all->terms[place]++;
+            if (adds) all->magnitudes[place] += fabs(updates[i].real);
         }
     }
     if (is_float && (reduction == ADD || reduction == MUL))
         find_errors(problem, all, lines * length);
     for (size_t i = 0; i < lines; i++, y += length) {
         opvet_tile tile = {0,
-                           on->first + i * on->pitch,
+                           to.first + i * to.pitch,
                            length,
                            is_float ? &y->real : NULL,
                            is_float ? NULL : &y->integer,
@@ -198,13 +202,14 @@ static opvet_status ref_sheet(const opvet_problem *problem, const sheet *on, con
 
 static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
                         opvet_sink *sink) {
-    size_t size = (size_t)axis_length(problem) * sheet_columns(problem);
-    double *memory = malloc(3 * size * sizeof *memory);
+    layout sheets = layout_of(problem);
+    size_t size = sheet_size(&sheets);
+    double *memory = opvet_scratch(size, 3 * sizeof *memory);
     if (!memory) return problem->host->fail(problem->host, "out of memory");
     results all = {(number *)memory, memory + size, memory + 2 * size};
     opvet_status status = OPVET_OK;
     for (size_t unit = first; status == OPVET_OK && unit < first + count; unit++) {
-        sheet on = sheet_of_unit(problem, unit);
+        sheet on = sheet_at(&sheets, unit);
         status = ref_sheet(problem, &on, &all, sink);
     }
     free(memory);
@@ -215,15 +220,14 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
 static size_t *link_updates(const opvet_problem *problem) {
     size_t size = opvet_size(problem->outputs);
     size_t *links = calloc(size + opvet_size(&problem->inputs[UPDATES]), sizeof *links);
-    opvet_work work = {size};
-    plan_sheets(problem, &work);
+    layout all = layout_of(problem);
     opvet_status status = OPVET_OK;
-    run at;
-    for (size_t unit = 0; links && unit < work.units; unit++) {
-        sheet on = sheet_of_unit(problem, unit);
-        for (size_t turn = 0; next_run(problem, &on, &at, &turn, &status);)
+    int64_t places[OPVET_BLOCK];
+    for (size_t unit = 0; links && unit < all.sheets; unit++) {
+        sheet on = sheet_at(&all, unit);
+        for (run at = {0}; next_run(problem, &on, on.y.pitch, &at, places, &status);)
             for (size_t i = 0; i < at.count; i++) {
-                size_t place = on.first + (size_t)at.rows[i] * on.pitch + i * at.step;
+                size_t place = on.y.first + (size_t)places[i];
                 links[size + at.first + i] = links[place];
                 links[place] = size + at.first + i;
             }

@@ -11,79 +11,114 @@ static inline int64_t reduction_of(const opvet_problem *problem) {
     return problem->attributes[REDUCTION].integer;
 }
 
-/* The whole axis, for some neighbouring places on the last one. No update leaves its sheet. */
+/* The shapes of x and of the updates, innermost first. Axes are joined where they can be, and one
+ * lies on each side of the indices' own. */
+typedef struct layout {
+    int32_t rank, axis;
+    size_t lengths[OPVET_MAX_RANK + 2], updated[OPVET_MAX_RANK + 2];
+    size_t columns, layers; /* of a whole sheet */
+    size_t across, down,
+        sheets; /* along the innermost axis, along that of the layers, and in all */
+} layout;
+
+static inline layout layout_of(const opvet_problem *problem) {
+    const int64_t *x = problem->inputs[X].shape, *updates = problem->inputs[INDICES].shape;
+    layout all = {1, 0, {1}, {1}};
+    for (int32_t i = problem->inputs[X].rank - 1; i >= 0; i--) {
+        bool is_axis = i == axis_of(problem);
+        if (is_axis || all.lengths[all.rank - 1] != all.updated[all.rank - 1])
+            all.lengths[all.rank] = all.updated[all.rank] = 1, all.rank++;
+        all.lengths[all.rank - 1] *= (size_t)x[i];
+        all.updated[all.rank - 1] *= (size_t)updates[i];
+        if (!is_axis) continue;
+        all.axis = all.rank - 1;
+        all.lengths[all.rank] = all.updated[all.rank] = 1, all.rank++;
+    }
+    size_t size = opvet_size(problem->outputs), rows = all.lengths[all.axis];
+    if (!size) return all;
+    size_t fitting = SHEET_ELEMENTS / rows / LEAST_COLUMNS * LEAST_COLUMNS;
+    all.columns = opvet_lesser(opvet_lesser(opvet_greater(fitting, LEAST_COLUMNS), OPVET_BLOCK),
+                               all.lengths[0]);
+    all.across = opvet_ceil_div(all.lengths[0], all.columns);
+    bool is_dense = all.axis == 1 && all.across == 1;
+    all.layers = is_dense ? opvet_greater(OPVET_BLOCK / (rows * all.columns), 1) : 1;
+    size_t outer = all.lengths[all.axis + 1];
+    all.down = opvet_ceil_div(outer, all.layers);
+    all.sheets = size / (all.lengths[0] * rows * outer) * all.across * all.down;
+    return all;
+}
+
+static inline size_t sheet_size(const layout *all) {
+    return all->layers * all->lengths[all->axis] * all->columns;
+}
+
+static inline size_t sheets_per_task(const layout *all) {
+    return opvet_ceil_div(SHEET_ELEMENTS / 4, opvet_greater(sheet_size(all), 1));
+}
+
+/* The whole axis, for some neighbouring places on the innermost one; if that is small and dense,
+ * for several layers along the next axis out. No update leaves its sheet. */
+typedef struct patch {
+    size_t first, pitch, layers, rows, columns;
+} patch;
+
 typedef struct sheet {
-    size_t first, pitch, rows, columns;                             /* of x and y */
-    size_t first_update, update_pitch, update_rows, update_columns; /* and of the others */
+    patch y, updates;
 } sheet;
 
-static inline size_t last_length(const opvet_problem *problem, int32_t input) {
-    const opvet_tensor *tensor = &problem->inputs[input];
-    return axis_of(problem) == tensor->rank - 1 ? 1 : (size_t)tensor->shape[tensor->rank - 1];
-}
-
-static inline size_t sheet_columns(const opvet_problem *problem) {
-    size_t fitting = SHEET_ELEMENTS / (size_t)axis_length(problem) / LEAST_COLUMNS * LEAST_COLUMNS;
-    return opvet_lesser(opvet_lesser(opvet_greater(fitting, LEAST_COLUMNS), OPVET_BLOCK),
-                        last_length(problem, X));
-}
-
-/* `line` counts places on the axes that are neither the axis nor the last. */
-static inline sheet sheet_at(const opvet_problem *problem, size_t line, size_t column,
-                             size_t columns) {
-    const opvet_tensor *x = &problem->inputs[X], *indices = &problem->inputs[INDICES];
-    int32_t axis = axis_of(problem);
-    size_t updated = last_length(problem, INDICES);
-    sheet made = {column,
-                  (size_t)opvet_stride(x, axis),
-                  (size_t)x->shape[axis],
-                  opvet_lesser(columns, last_length(problem, X) - column),
-                  column,
-                  (size_t)opvet_stride(indices, axis),
-                  (size_t)indices->shape[axis],
-                  column < updated ? opvet_lesser(columns, updated - column) : 0};
-    for (int32_t i = x->rank - 2; i >= 0; i--) {
-        if (i == axis) continue;
-        size_t place = line % (size_t)x->shape[i];
-        line /= (size_t)x->shape[i];
-        made.first += place * (size_t)opvet_stride(x, i);
-        made.first_update += place * (size_t)opvet_stride(indices, i);
-        if (place >= (size_t)indices->shape[i]) made.update_columns = 0;
+static inline patch patch_at(const layout *all, const size_t *lengths, size_t unit) {
+    size_t column = unit % all->across * all->columns, stride = lengths[0];
+    patch made = {column, 0, 1, lengths[all->axis],
+                  opvet_lesser(all->columns, lengths[0] - opvet_lesser(column, lengths[0]))};
+    unit /= all->across;
+    for (int32_t i = 1; i < all->rank; stride *= lengths[i++]) {
+        if (i == all->axis) {
+            made.pitch = stride;
+            continue;
+        }
+        bool is_layered = i == all->axis + 1;
+        size_t count = is_layered ? all->down : all->lengths[i];
+        size_t place = unit % count * (is_layered ? all->layers : 1);
+        unit /= count;
+        made.first += place * stride;
+        if (place >= lengths[i]) made.columns = 0;
+        if (is_layered && made.columns) made.layers = opvet_lesser(all->layers, lengths[i] - place);
     }
     return made;
 }
 
-static inline sheet sheet_of_unit(const opvet_problem *problem, size_t unit) {
-    size_t columns = sheet_columns(problem),
-           across = opvet_ceil_div(last_length(problem, X), columns);
-    return sheet_at(problem, unit / across, unit % across * columns, columns);
+static inline sheet sheet_at(const layout *all, size_t unit) {
+    return (sheet){patch_at(all, all->lengths, unit), patch_at(all, all->updated, unit)};
 }
 
-static inline void plan_sheets(const opvet_problem *problem, opvet_work *work) {
-    if (!work->units) return;
-    size_t rows = (size_t)axis_length(problem), width = last_length(problem, X);
-    size_t columns = sheet_columns(problem);
-    work->units = work->units / rows / width * opvet_ceil_div(width, columns);
-    work->grain = opvet_ceil_div(SHEET_ELEMENTS / 4, rows * columns);
-}
-
-/* A run of a sheet's updates, and for each its row and then its column, `step` further each. */
+/* Some neighbouring updates of a sheet, and the place in it of each. It starts as zeros. */
 typedef struct run {
-    size_t first, count, step;
-    int64_t rows[OPVET_BLOCK];
+    size_t first, count;
+    size_t done, layer, row, column; /* where the next one starts */
 } run;
 
-/* `turn` starts at 0. On false, `status` says whether all was well. */
-static inline bool next_run(const opvet_problem *problem, const sheet *on, run *at, size_t *turn,
-                            opvet_status *status) {
-    if (*turn >= on->update_rows || !on->update_columns) return false;
-    bool is_line = on->update_pitch == 1;
-    at->first = on->first_update + *turn * on->update_pitch;
-    at->count = is_line ? opvet_lesser(on->update_rows - *turn, OPVET_BLOCK) : on->update_columns;
-    at->step = !is_line;
-    *turn += is_line ? at->count : 1;
-    *status = load_indices(problem, at->first, at->count, at->rows);
-    return *status == OPVET_OK;
+/* Places count `pitch` for each row. On false, `status` says whether all was well. */
+static inline bool next_run(const opvet_problem *problem, const sheet *on, size_t pitch, run *at,
+                            int64_t places[OPVET_BLOCK], opvet_status *status) {
+    const patch from = on->updates;
+    size_t left = from.layers * from.rows * from.columns - at->done;
+    if (!left) return false;
+    bool is_dense = from.pitch == from.columns;
+    size_t count = is_dense ? opvet_lesser(left, OPVET_BLOCK) : from.columns;
+    size_t layer = at->layer, row = at->row, column = at->column, rows = on->y.rows;
+    at->first = from.first + (is_dense ? at->done : (layer * from.rows + row) * from.pitch);
+    *status = load_indices(problem, at->first, count, places);
+    if (*status != OPVET_OK) return false;
+    bool is_line = pitch == 1 && from.layers == 1;
+    for (size_t i = 0; !is_line && i < count; i++) {
+        places[i] = (int64_t)((layer * rows + (size_t)places[i]) * pitch + column);
+        if (++column < from.columns) continue;
+        column = 0;
+        if (++row == from.rows) row = 0, layer++;
+    }
+    if (is_line) row += count;
+    *at = (run){at->first, count, at->done + count, layer, row, column};
+    return true;
 }
 
 opvet_status scatter_launch(const opvet_problem *problem);
