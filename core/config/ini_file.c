@@ -116,6 +116,10 @@ static bool expand_variables(parser *self, const char *value, text *expanded) {
     return true;
 }
 
+static const char *without_last_comma(arena *owner, const char *value) {
+    return path_ends_with(value, ",") ? arena_copy_part(owner, value, strlen(value) - 1) : value;
+}
+
 static bool add_key(parser *self, const char *name) {
     if (!self->target) return FAIL(self->why, "'%s' comes before any [section]", name);
     const key *row;
@@ -125,8 +129,9 @@ static bool add_key(parser *self, const char *name) {
     if (earlier)
         return FAIL(self->why, "repeated key '%s': line %d has it too", item.key, earlier->at.line);
     const char *value = self->line + strcspn(self->line, "=:") + 1;
+    value += strspn(value, " \t");
     text expanded = {0};
-    bool ok = expand_variables(self, value + strspn(value, " \t"), &expanded);
+    bool ok = expand_variables(self, without_last_comma(self->owner, value), &expanded);
     item.value = arena_copy(self->owner, text_string(&expanded));
     text_free(&expanded);
     settings_add(self->owner, self->target, item);

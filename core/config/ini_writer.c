@@ -10,7 +10,8 @@ static const char *const OF_SEARCH[] = {"budget", "trials", "strategy", "xfail"}
 
 /* In quotes, if it holds one of `special`. */
 static bool add_word(const char *word, const char *special, text *out, cause *why) {
-    bool needs_quotes = strpbrk(word, special) || strpbrk(word, ";#") || !*word;
+    bool needs_quotes =
+        strpbrk(word, special) || strpbrk(word, ";#") || !*word || path_ends_with(word, ",");
     const char *quote = !needs_quotes ? "" : strchr(word, '"') ? "'" : "\"";
     if (strpbrk(word, "\r\n") || strstr(word, "${") || (*quote && strchr(word, *quote)))
         return FAIL(why, "an INI file can't hold '%s'", word);
@@ -74,7 +75,8 @@ static bool add_value(ini_writer *self, const test *merged, const setting *item,
     for (size_t i = 0; row->read == read_member_input && i < merged->inputs.count; i++)
         if (merged->inputs.items[i].from == item) value = merged->inputs.items[i].text;
     if (!value) value = as_written(self, &merged->settings, item);
-    if (row->read == read_shapes) value = with_spaces(self, value);
+    if (row->read == read_shapes || row->read == read_member_values)
+        value = with_spaces(self, value);
     return !*value || add_word(value, "", out, why);
 }
 

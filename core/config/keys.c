@@ -31,7 +31,7 @@ static const key KEYS[] = {
      "Run the worker under a tool, with no timeout: 'gdb --args', valgrind."},
     {"sanitize", SCOPE_FLAG, 0, read_sanitizers, AT(run.sanitizers), "LIST",
      "Build users' sources with sanitizers: address, undefined."},
-    {"output", SCOPE_FLAG, UNSEEN | KEY_FAMILY, read_member_path, AT(run.outputs), "FILE",
+    {"output", SCOPE_FLAG, UNSEEN | KEY_FAMILY, read_member_output, AT(run.outputs), "FILE",
      "For ref: the .npy file to write an output to."},
     {"output", SCOPE_FLAG, UNSEEN, read_path, AT(run.best), "FILE",
      "For tune: the INI file to write the best parameters to."},

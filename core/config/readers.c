@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/words.h"
+#include "config/thousands.h"
 #include "model/case.h"
 #include "model/result.h"
 #include "model/tables.h"
@@ -89,41 +90,18 @@ bool read_paths(const reading *in, void *field, cause *why) {
     return true;
 }
 
-#define DIGITS "0123456789"
-
-static bool is_number(const char *word) { return !word[strspn(word, DIGITS)]; }
-
-/* Whether "left,right" could be one shape with a thousands separator: 1,500 or 8x1,500. */
-static bool could_be_thousands(const char *left, const char *right) {
-    size_t end = strlen(left), digits = 0;
-    while (digits < end && isdigit((unsigned char)left[end - 1 - digits])) digits++;
-    return digits >= 1 && digits <= 3 && strspn(right, DIGITS) == 3 &&
-           (is_number(left) || is_number(right));
-}
-
-/* One comma with no space that plainly parts the list shows that the others do too. */
-static bool check_thousands(const reading *in, const strings *items, cause *why) {
-    const char *at = in->value, *left = NULL, *right = NULL;
-    for (size_t i = 0; i + 1 < items->count; i++) {
-        at = strstr(at, items->items[i]) + strlen(items->items[i]);
-        if (at[0] != ',' || isblank((unsigned char)at[1])) continue;
-        left = items->items[i], right = items->items[i + 1];
-        if (!could_be_thousands(left, right)) return true;
-    }
-    return !left || FAIL(why,
-                         "'%s,%s' may have a thousands separator; write %s%s, or a space after the "
-                         "comma for two shapes",
-                         left, right, left, right);
-}
-
 /* On a command line a list has no spaces, so there a comma always parts it. */
+static bool check_commas(const reading *in, cause *why) {
+    return !in->at.file || thousands_check(in->owner, in->value, why);
+}
+
 bool read_shapes(const reading *in, void *field, cause *why) {
-    strings items = {0};
+    const strings *items = field;
     shapes parsed;
-    bool ok = words_split_list(in->owner, in->value, &items, why);
-    for (size_t i = 0; ok && i < items.count; i++) ok = shapes_parse(items.items[i], &parsed, why);
-    strings_add_all(in->owner, field, items.items);
-    return ok && (!in->at.file || check_thousands(in, &items, why));
+    bool ok = words_split_list(in->owner, in->value, field, why);
+    for (size_t i = 0; ok && i < items->count; i++)
+        ok = shapes_parse(items->items[i], &parsed, why);
+    return ok && check_commas(in, why);
 }
 
 bool read_expressions(const reading *in, void *field, cause *why) {
@@ -282,7 +260,12 @@ bool read_member_text(const reading *in, void *field, cause *why) {
     return read_text(in, &((member *)field)->text, why);
 }
 
-bool read_member_path(const reading *in, void *field, cause *why) {
+/* A worker writes it, whose standard output is opvet's standard error. */
+bool read_member_output(const reading *in, void *field, cause *why) {
+    static const char *const streams[] = {"-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"};
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (strcmp(in->value, streams[i]) == 0)
+            return FAIL(why, "a tensor can't go to standard output; name a file");
     return read_path(in, &((member *)field)->text, why);
 }
 
@@ -291,7 +274,7 @@ bool read_member_values(const reading *in, void *field, cause *why) {
     opvet_value parsed;
     bool ok = words_split_list(in->owner, in->value, items, why);
     for (size_t i = 0; ok && i < items->count; i++) ok = value_parse(items->items[i], &parsed, why);
-    return ok;
+    return ok && check_commas(in, why);
 }
 
 static bool read_distribution(const reading *in, const char *name, const char *inside,
@@ -325,7 +308,7 @@ bool read_member_input(const reading *in, void *field, cause *why) {
     member *input = field;
     const char *name, *inside;
     *input = (member){.name = input->name, .from = input->from};
-    if (!split_brackets(in, "()", &name, &inside)) return read_member_path(in, field, why);
+    if (!split_brackets(in, "()", &name, &inside)) return read_path(in, &input->text, why);
     return read_distribution(in, name, inside, &input->distribution, why);
 }
 

@@ -38,5 +38,5 @@ value_reader read_dtypes, read_level, read_format, read_supports, read_xfail, re
 value_reader read_positive, read_cache, read_percentage, read_strategy, read_member_candidates;
 
 /* member */
-value_reader read_member_text, read_member_path, read_member_values, read_member_input,
+value_reader read_member_text, read_member_output, read_member_values, read_member_input,
     read_member_range, read_member_dtype, read_member_layout, read_member_buffer;

@@ -73,6 +73,8 @@ bool read_member_candidates(const reading *in, void *field, cause *why) {
         const char *value = written.items[i];
         if (!*value || !is_made_of(value, "_.+-:"))
             return FAIL(why, "'%s' is no number and no name; put commas between values", value);
+        if (*value == '0' && strlen(value) == 3 && strspn(value, "0123456789") == 3)
+            return FAIL(why, "'%s' starts with 0; write numbers without separators", value);
         ok = (strstr(value, "..") ? add_range : add_candidate)(in->owner, &parameter->items, value,
                                                                why);
     }

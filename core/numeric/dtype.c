@@ -1,5 +1,6 @@
 #include "numeric/dtype.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <string.h>
 #include <strings.h>
@@ -53,7 +54,13 @@ static bool is_called(const dtype_info *info, const char *name) {
     return false;
 }
 
+/* After a module, only a name with a width will do: np.float and torch.float differ. */
 static const dtype_info *find_by_name(const char *name) {
+    static const char *const modules[] = {"np.", "numpy.", "torch."};
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        if (strncmp(name, modules[i], strlen(modules[i])) == 0 &&
+            isdigit((unsigned char)strchr(name, 0)[-1]))
+            name += strlen(modules[i]);
     for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
         if (is_called(&dtypes[i], name)) return &dtypes[i];
     }

@@ -1,6 +1,8 @@
 #include "report/outputs.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -30,10 +32,18 @@ static bool check_loss(const output *all, const output *self, const strings *inp
            FAIL(why, "this would write over %s; name a file of its own", path);
 }
 
+/* A stream can't be written whole or not at all, but need not empty an old file to no purpose. */
+static bool check_room(const char *path, cause *why) {
+    struct statvfs disk;
+    return !file_is_regular(path) || statvfs(path, &disk) != 0 || !disk.f_blocks ||
+           (geteuid() ? disk.f_bavail : disk.f_bfree) ||
+           FAIL(why, "%s: %s", path, strerror(ENOSPC));
+}
+
 static bool check_one(const output *all, const output *self, const strings *inputs, cause *why) {
     if (strcmp(self->path, "-") == 0) return self->is_streamed || FAIL(why, "name a file");
     return check_loss(all, self, inputs, why) &&
-           (self->is_streamed || file_check_replaceable(self->path, why));
+           (self->is_streamed ? check_room : file_check_replaceable)(self->path, why);
 }
 
 bool outputs_check(const run_options *options, const strings *inputs, cause *why) {

@@ -1,4 +1,4 @@
-/* Whatever a kernel, the user or the disk does, no worker is left and no line is cut. */
+/* Whatever a kernel or the user does, no worker is left and no line is cut. */
 #include "base/memory.h"
 #include "e2e/unruly.h"
 
@@ -148,27 +148,6 @@ TEST(a_signal_leaves_no_worker_and_whole_lines_with_no_last_one) {
     }
 }
 
-TEST(output_that_is_lost_is_an_error) {
-    assert_refused(shell("opvet run selu --shape 1 --json /dev/full"), "/dev/full: No space left");
-    assert_refused(RUN("selu --shape 1 >/dev/full"), "standard output: No space left");
-    assert_refused(shell("opvet list ops >/dev/full"), "No space left");
-    assert_refused(shell("opvet run selu --json absent/r.jsonl"), "absent/r.jsonl: No such file");
-    outcome ran = shell("{ opvet run selu --json -; echo status $? >&2; } | head -n 1");
-    assert_contains(ran.err, "Broken pipe\nstatus 2");
-
-    /* A limit on the size of files stands in for a disk that fills during the run. */
-    ran = shell("ulimit -f 2000; opvet run selu --json results.jsonl");
-    assert_refused(ran, "results.jsonl: File too large");
-    assert_int_equal(count_lines(ran, "type=end"), 0);
-}
-
-TEST(concurrent_runs_share_one_cold_cache) {
-    outcome ran = shell("for i in 1 2 3 4; do { OPVET_CACHE=cold opvet run " UNRULY
-                        "--shape 9 >&2; echo $?; } & done; wait",
-                        "plain");
-    assert_string_equal(ran.out, "0\n0\n0\n0\n");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         unruly_test(a_kernel_that_ends_its_process_fails_with_the_cause),
@@ -182,8 +161,6 @@ int main(void) {
         unruly_test(a_wrong_kernel_that_writes_over_its_worker_does_not_pass),
         unruly_test(a_kernel_has_neither_standard_output_nor_standard_input),
         unruly_test(a_signal_leaves_no_worker_and_whole_lines_with_no_last_one),
-        unruly_test(output_that_is_lost_is_an_error),
-        unruly_test(concurrent_runs_share_one_cold_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 /* INI files and flags: mistakes in them, and which of them wins. */
+#include <sys/stat.h>
+
 #include "base/memory.h"
-#include "support/program.h"
+#include "e2e/unruly.h"
 
 TEST(a_mistake_is_shown_with_its_line_before_anything_runs) {
     static const char *const rows[][2] = {
@@ -172,6 +174,36 @@ TEST(a_file_as_people_type_it_gives_the_ids_of_the_clean_one) {
         last_line(typed, formatted("id=%s", field(json_array_get(clean.lines, i), "id")));
 }
 
+TEST(a_locale_that_a_kernel_sets_changes_nothing) {
+    scratch_write("letters", "<escape_char> /\nCHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n");
+    scratch_write(
+        "numbers",
+        "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+    const char *locale = "env LOCPATH=\"$PWD\" LC_ALL=comma";
+    skip_without(formatted(
+        "localedef -c -f ./letters -i ./numbers ./comma; %s printf %%f 1 | grep ,", locale));
+    const char *call = formatted("opvet run " UNRULY "--shape 9 --ulp 0", "takes_the_locale");
+    outcome plain = shell("LC_ALL=C %s", call), other = shell("%s %s", locale, call);
+    assert_status(other, 1);
+    assert_string_equal(other.out, plain.out);
+}
+
+TEST(names_and_values_are_never_read_by_a_shell) {
+    const char *name = "$(touch ran) `touch ran`;'a' <b>&\\ é|*";
+    assert_int_equal(mkdir(name, 0700) || setenv("NAME", name, 1), 0);
+    scratch_write(formatted("%s/k.c", name), "float f(float x) { return x * sizeof TEXT; }\n");
+    scratch_write(formatted("%s/a.ini", name),
+                  formatted("[test %s]\nop = selu\ndtype = float32\nshape = 9\nsource = k.c\n"
+                            "call = y[i] = f(x[i])\n",
+                            name));
+    outcome ran = RUN("\"$NAME/a.ini\" --dump \"$NAME\" --cflags \"-DTEXT='\\\"\\$(touch ran) "
+                      "\\`touch ran\\`\\\"'\"");
+    assert_status(ran, 1);
+    assert_field(last_line(ran, "fault=mismatch"), "test", name);
+    assert_replays(last_line(ran, "fault=mismatch"));
+    assert_string_equal(shell("find . -name ran").out, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(a_mistake_is_shown_with_its_line_before_anything_runs),
@@ -183,6 +215,8 @@ int main(void) {
         program_test(defaults_that_would_reach_no_test_are_refused),
         program_test(tests_of_one_name_in_several_files_stay_apart),
         program_test(paths_are_relative_to_the_file_that_holds_them),
+        program_test(a_locale_that_a_kernel_sets_changes_nothing),
+        program_test(names_and_values_are_never_read_by_a_shell),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -163,3 +163,9 @@ void skip_without(const char *command) {
     print_message("skipped, since this fails: %s\n", command);
     skip();
 }
+
+outcome shell_with_mounts(const char *command) {
+    skip_without("unshare -Urm mount -t tmpfs none .");
+    scratch_write(".script", command);
+    return shell("exec unshare -Urm sh .script");
+}

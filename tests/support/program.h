@@ -22,6 +22,10 @@ int program_leave(void **state);
  * $SUPERVISOR is the shell's process id, which `exec opvet` keeps. */
 outcome shell(const char *format, ...) PRINTF_LIKE(1);
 
+/* Likewise, where it may mount things that no other process sees. It needs no privileges, but skips
+ * the test where the system forbids user namespaces. */
+outcome shell_with_mounts(const char *command);
+
 /* RUN("selu --shape %d", 16) */
 #define RUN(...) shell("exec opvet run --json results.jsonl " __VA_ARGS__)
 

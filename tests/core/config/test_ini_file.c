@@ -49,6 +49,13 @@ TEST(files_as_people_type_them_mean_the_same) {
     }
 }
 
+TEST(a_lone_value_may_end_with_a_comma_too) {
+    test read = only_test("[test t]\nlevel = 'smoke', ; c\nrtol = 0.5 ,\nlibrary = \"k,\"\n");
+    assert_int_equal(read.level, LEVEL_SMOKE);
+    assert_near(read.rtol.value, 0.5, 0);
+    assert_string_equal(read.library, "k,");
+}
+
 TEST(comment_marks_stay_inside_quotes_and_words) {
     test read = only_test("[test t]\nsource = \"a #1.c\", b;c#.c ; d\ncflags = -DA=\"x ;y\" # z\n");
     assert_string_equal(read.sources.items[0], here("a #1.c"));
@@ -124,6 +131,7 @@ TEST(what_is_no_text_file_is_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(files_as_people_type_them_mean_the_same),
+        scratch_test(a_lone_value_may_end_with_a_comma_too),
         scratch_test(comment_marks_stay_inside_quotes_and_words),
         scratch_test(no_length_cuts_a_line_a_comment_or_a_name),
         scratch_test(empty_sections_and_files_are_seen),

@@ -27,6 +27,9 @@ TEST(takes_whole_aliases_in_any_case) {
     assert_int_equal(parsed("int"), OPVET_INT32);
     assert_int_equal(parsed("long"), OPVET_INT64);
     assert_int_equal(parsed("boolean"), OPVET_BOOL);
+    assert_int_equal(parsed("torch.bfloat16"), OPVET_BFLOAT16);
+    assert_int_equal(parsed("np.uint8"), OPVET_UINT8);
+    assert_int_equal(parsed("np.float"), 0);
     assert_int_equal(parsed(""), 0);
     assert_int_equal(parsed("f1"), 0);
     assert_int_equal(parsed("fp16 f16"), 0);
