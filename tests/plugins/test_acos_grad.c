@@ -34,7 +34,7 @@ static void check(opvet_dtype dtype, double *x, double *dy, size_t count) {
 }
 
 TEST(is_right_across_the_domain_and_up_to_its_edges) {
-    for (size_t d = 0; d < LENGTH(FLOATS); d++) {
+    for (size_t d = 0; d < COUNT_OF(FLOATS); d++) {
         double *x = random_values(COUNT, -1, 1), *dy = random_values(COUNT, -30, 30);
         for (int i = 0; i < 54; i++) x[i] = (i % 2 ? 1 : -1) * (1 - ldexp(1, -i));
         check(FLOATS[d], x, dy, COUNT);
@@ -46,12 +46,12 @@ TEST(is_right_across_the_domain_and_up_to_its_edges) {
 TEST(is_right_on_every_pair_of_extremes) {
     const double values[] = {0,      -0.0, 1,     -1,           0.5,      1.5,       -6e4, 1e30,
                              -1e290, 1e-7, 1e-40, DBL_TRUE_MIN, INFINITY, -INFINITY, NAN};
-    enum { PAIRS = LENGTH(values) * LENGTH(values) };
-    for (size_t d = 0; d < LENGTH(FLOATS); d++) {
+    enum { PAIRS = COUNT_OF(values) * COUNT_OF(values) };
+    for (size_t d = 0; d < COUNT_OF(FLOATS); d++) {
         double x[PAIRS], dy[PAIRS];
         for (size_t i = 0; i < PAIRS; i++) {
-            x[i] = values[i / LENGTH(values)];
-            dy[i] = values[i % LENGTH(values)];
+            x[i] = values[i / COUNT_OF(values)];
+            dy[i] = values[i % COUNT_OF(values)];
         }
         check(FLOATS[d], x, dy, PAIRS);
     }

@@ -148,7 +148,7 @@ TEST(each_activation_follows_mpfr) {
         {"gelu", gelu},
         {"gelu", gelu_tanh, NULL, {1}},
     };
-    assert_follow(PLUGIN, rows, LENGTH(rows));
+    assert_follow(PLUGIN, rows, COUNT_OF(rows));
 }
 
 TEST(each_gradient_follows_mpfr) {
@@ -159,7 +159,7 @@ TEST(each_gradient_follows_mpfr) {
         {"gelu_grad", NULL, gelu_grad, {0}, 0x1p-50},
         {"gelu_grad", NULL, gelu_tanh_grad, {1}, 0x1p-50},
     };
-    assert_follow(PLUGIN, rows, LENGTH(rows));
+    assert_follow(PLUGIN, rows, COUNT_OF(rows));
 }
 
 TEST(sound_answers_pass) {
@@ -180,7 +180,7 @@ TEST(sound_answers_pass) {
         {"relu_grad", OPVET_FLOAT32, {-1, INFINITY}, NAN},
         {"relu_grad", OPVET_FLOAT32, {NAN, 3}, 0},
     };
-    assert_examples(PLUGIN, rows, LENGTH(rows), true);
+    assert_examples(PLUGIN, rows, COUNT_OF(rows), true);
 }
 
 TEST(wrong_answers_fail) {
@@ -199,7 +199,7 @@ TEST(wrong_answers_fail) {
         {"relu_grad", OPVET_FLOAT32, {0, 3}, 3},
         {"relu_grad", OPVET_FLOAT32, {-1, 3}, NAN},
     };
-    assert_examples(PLUGIN, rows, LENGTH(rows), false);
+    assert_examples(PLUGIN, rows, COUNT_OF(rows), false);
 }
 
 TEST(celu_refuses_an_alpha_that_it_would_divide_by_in_vain) {

@@ -18,7 +18,7 @@ TEST(each_operator_follows_mpfr) {
         {"div", NULL, mpfr_div}, {"pow", NULL, mpfr_pow},    {"max", NULL, max},
         {"min", NULL, min},      {"mod", NULL, floored_mod}, {"mod", NULL, mpfr_fmod, {true}},
     };
-    assert_follow(PLUGIN, rows, LENGTH(rows));
+    assert_follow(PLUGIN, rows, COUNT_OF(rows));
 }
 
 TEST(sound_answers_pass) {
@@ -51,7 +51,7 @@ TEST(sound_answers_pass) {
         {"max", OPVET_FLOAT32, {0, -0.0}, 0},
         {"max", OPVET_FLOAT32, {0, -0.0}, -0.0},
     };
-    assert_examples(PLUGIN, rows, LENGTH(rows), true);
+    assert_examples(PLUGIN, rows, COUNT_OF(rows), true);
 }
 
 TEST(wrong_answers_fail) {
@@ -66,7 +66,7 @@ TEST(wrong_answers_fail) {
         {"max", OPVET_FLOAT32, {NAN, -2}, 0},
         {"min", OPVET_FLOAT32, {1, 0}, -0.0},
     };
-    assert_examples(PLUGIN, rows, LENGTH(rows), false);
+    assert_examples(PLUGIN, rows, COUNT_OF(rows), false);
 }
 
 int main(void) {

@@ -40,7 +40,7 @@ TEST(sound_answers_pass) {
         {"dequantize_linear", OPVET_INT8, {127, 0.5, -128}, 127.5},
         {"dequantize_linear", OPVET_INT32, {-70000, 0.25, 0}, -17500},
     };
-    assert_examples(PLUGIN, rows, LENGTH(rows), true);
+    assert_examples(PLUGIN, rows, COUNT_OF(rows), true);
 }
 
 TEST(wrong_answers_fail) {
@@ -56,12 +56,12 @@ TEST(wrong_answers_fail) {
         {"quantize_linear", OPVET_INT16, {7.49, 3, 0}, 3},
         {"dequantize_linear", OPVET_INT8, {127, 0.5, -128}, -0.5},
     };
-    assert_examples(PLUGIN, rows, LENGTH(rows), false);
+    assert_examples(PLUGIN, rows, COUNT_OF(rows), false);
 }
 
 static bool open_scaled(trial *t, opvet_shape scale, opvet_shape zero, double axis, double block) {
     double ones[12], scales[] = {1, 2, 3, 4, 5, 6, 7, 8};
-    for (size_t i = 0; i < LENGTH(ones); i++) ones[i] = 1;
+    for (size_t i = 0; i < COUNT_OF(ones); i++) ones[i] = 1;
     open_map(t, PLUGIN, "dequantize_linear", OPVET_INT8, (double[3]){axis, block});
     trial_input(t, (opvet_shape)SHAPE(2, 3, 2), ones);
     t->problem.dtype = OPVET_FLOAT32;
@@ -86,7 +86,7 @@ TEST(each_element_meets_its_own_scale) {
         {SHAPE(2, 2, 2), 1, 2, {1, 2, 1, 2, 3, 4, 5, 6, 5, 6, 7, 8}},
         {SHAPE(2, 3, 1), 2, 5, {1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6}},
     };
-    for (size_t i = 0; i < LENGTH(rows); i++) {
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
         trial t;
         assert_true(
             open_scaled(&t, rows[i].scale, (opvet_shape)SHAPE(0), rows[i].axis, rows[i].block));
@@ -108,7 +108,7 @@ TEST(shapes_that_do_not_fit_are_refused) {
         {SHAPE(2, 1, 2), SHAPE(0), 1, 2, "axis 1 in blocks of 2"},
         {SCALAR, SCALAR, 1, -1, "below zero"},
     };
-    for (size_t i = 0; i < LENGTH(rows); i++) {
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
         trial t;
         assert_false(open_scaled(&t, rows[i].scale, rows[i].zero, rows[i].axis, rows[i].block));
         assert_contains(t.why.text, rows[i].cause);

@@ -11,7 +11,7 @@ static void running_sum(plain_row *row) {
 }
 
 TEST(the_plain_formula_passes_and_its_flaws_fail) {
-    check_formula(PLUGIN, "cum_sum", running_sum, ALONG_AN_AXIS, LENGTH(ALONG_AN_AXIS));
+    check_formula(PLUGIN, "cum_sum", running_sum, ALONG_AN_AXIS, COUNT_OF(ALONG_AN_AXIS));
 }
 
 TEST(worked_examples) {
@@ -27,7 +27,7 @@ TEST(worked_examples) {
         {"cum_sum 2", "2147483647 1", "2147483647 -2147483648", "2147483647 2147483647",
          OPVET_INT32},
     };
-    check_examples(PLUGIN, table, LENGTH(table));
+    check_examples(PLUGIN, table, COUNT_OF(table));
 }
 
 int main(void) {

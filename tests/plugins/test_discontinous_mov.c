@@ -12,7 +12,7 @@ TEST(gives_numpys_answer) {
     double x[] = {-0.0, NAN, 2, 3, INFINITY, 0x1p-24, 6, 7, 8, 9};
     const truth expected[] = {{-0.0}, {NAN}, {INFINITY}, {0x1p-24}, {8}, {9},
                               {-0.0}, {NAN}, {INFINITY}, {0x1p-24}, {8}, {9}};
-    for (size_t d = 0; d < LENGTH(FLOATS); d++) {
+    for (size_t d = 0; d < COUNT_OF(FLOATS); d++) {
         trial t;
         open_move(&t, FLOATS[d], (opvet_shape)SHAPE(5, 2), x);
         assert_true(trial_infer(&t));
@@ -44,9 +44,9 @@ static void check(opvet_dtype dtype, int64_t slices, int64_t width) {
 TEST(slices_of_each_width_are_right) {
     const int64_t counts[] = {0, 1, 2, 67, 130},
                   widths[] = {0, 1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65};
-    for (size_t d = 0; d < LENGTH(FLOATS); d++)
-        for (size_t c = 0; c < LENGTH(counts); c++)
-            for (size_t w = 0; w < LENGTH(widths); w++) check(FLOATS[d], counts[c], widths[w]);
+    for (size_t d = 0; d < COUNT_OF(FLOATS); d++)
+        for (size_t c = 0; c < COUNT_OF(counts); c++)
+            for (size_t w = 0; w < COUNT_OF(widths); w++) check(FLOATS[d], counts[c], widths[w]);
 }
 
 TEST(copies_of_several_chunks_are_right) {
@@ -60,12 +60,12 @@ TEST(out_shape_must_have_the_right_size) {
     const opvet_shape right[] = {SHAPE(2, 94), SHAPE(188), SHAPE(47, 1, 4)};
     const opvet_shape wrong[] = {SHAPE(187), SCALAR, SHAPE(-2, -94),
                                  SHAPE(4, (INT64_C(1) << 62) + 47)};
-    for (size_t i = 0; i < LENGTH(right) + LENGTH(wrong); i++) {
-        bool fits = i < LENGTH(right);
+    for (size_t i = 0; i < COUNT_OF(right) + COUNT_OF(wrong); i++) {
+        bool fits = i < COUNT_OF(right);
         trial t;
         open_move(&t, OPVET_FLOAT16, (opvet_shape)SHAPE(187), NULL);
         t.attributes[0] = (opvet_value){.kind = OPVET_VALUE_SHAPE,
-                                        .list = fits ? right[i] : wrong[i - LENGTH(right)]};
+                                        .list = fits ? right[i] : wrong[i - COUNT_OF(right)]};
         assert_int_equal(trial_infer(&t), fits);
         if (fits)
             assert_shape(t.problem.outputs, right[i]);
@@ -78,7 +78,7 @@ TEST(out_shape_must_have_the_right_size) {
 TEST(ranks_at_either_end_are_refused) {
     const opvet_shape shapes[] = {SCALAR, {OPVET_MAX_RANK, {0}}};
     const char *causes[] = {"x is a scalar", "give out_shape"};
-    for (size_t i = 0; i < LENGTH(shapes); i++) {
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         trial t;
         open_move(&t, OPVET_FLOAT32, shapes[i], NULL);
         assert_false(trial_infer(&t));

@@ -70,9 +70,9 @@ TEST(every_pair_of_extremes_is_right) {
                              INT32_MAX,
                              INT32_MAX - 1,
                              INT32_MIN};
-    enum { COUNT = LENGTH(values) };
+    enum { COUNT = COUNT_OF(values) };
     const pairing shapes = {SHAPE(COUNT, 1), SHAPE(COUNT), SHAPE(COUNT, COUNT)};
-    for (size_t d = 0; d < LENGTH(DTYPES); d++) {
+    for (size_t d = 0; d < COUNT_OF(DTYPES); d++) {
         double a[COUNT], b[COUNT];
         memcpy(a, values, sizeof a);
         memcpy(b, values, sizeof b);
@@ -94,10 +94,10 @@ TEST(broadcasts_are_right) {
                              {SCALAR, SHAPE(2, 1025), SHAPE(2, 1025)},
                              {SHAPE(3, 700), SHAPE(700), SHAPE(3, 700)},
                              {SHAPE(5, 1, 33), SHAPE(17, 1), SHAPE(5, 17, 33)}};
-    for (size_t i = 0; i < LENGTH(cases) * LENGTH(DTYPES); i++) {
-        const pairing *shapes = &cases[i / LENGTH(DTYPES)];
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(DTYPES); i++) {
+        const pairing *shapes = &cases[i / COUNT_OF(DTYPES)];
         double *a = few_values(shapes->a, 3), *b = few_values(shapes->b, 2);
-        check(DTYPES[i % LENGTH(DTYPES)], shapes, a, b);
+        check(DTYPES[i % COUNT_OF(DTYPES)], shapes, a, b);
         free(a);
         free(b);
     }
@@ -182,10 +182,10 @@ TEST(pairs_are_equal_or_nearly_whichever_input_is_larger) {
                              {SCALAR, SHAPE(PAIRED), SHAPE(PAIRED)},
                              {SHAPE(10, 600), SHAPE(600), SHAPE(10, 600)},
                              {SHAPE(20, 1, 30), SHAPE(20, 10, 30), SHAPE(20, 10, 30)}};
-    for (size_t i = 0; i < LENGTH(cases) * LENGTH(DTYPES); i++) {
-        const pairing *shapes = &cases[i / LENGTH(DTYPES)];
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(DTYPES); i++) {
+        const pairing *shapes = &cases[i / COUNT_OF(DTYPES)];
         trial t;
-        open_equal(&t, DTYPES[i % LENGTH(DTYPES)], shapes, NULL, NULL);
+        open_equal(&t, DTYPES[i % COUNT_OF(DTYPES)], shapes, NULL, NULL);
         int follower = elements_in(shapes->b) == PAIRED;
         assert_int_equal(generate(&t, 0, "pairs_special", OPVET_BLOCK), 1 << follower);
         assert_paired(&t, shapes);

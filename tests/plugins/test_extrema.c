@@ -27,15 +27,15 @@ static void top_three(plain_row *row) {
 }
 
 TEST(the_plain_formulas_pass_and_their_flaws_fail) {
-    size_t count = LENGTH(ALONG_AN_AXIS);
+    size_t count = COUNT_OF(ALONG_AN_AXIS);
     check_formula(PLUGIN, "reduce_max", maximum, ALONG_AN_AXIS, count);
     check_formula(PLUGIN, "reduce_min", minimum, ALONG_AN_AXIS, count);
     check_formula(PLUGIN, "arg_max", arg_max, ALONG_AN_AXIS, count);
     check_formula(PLUGIN, "arg_min", arg_min, ALONG_AN_AXIS, count);
     check_layout(PLUGIN, "arg_max", arg_max, &(row_layout){"2x66000", 132000, 1, 1}, OPVET_FLOAT32,
                  NO_FLAW);
-    row_layout layouts[LENGTH(ALONG_AN_AXIS)];
-    char asked[LENGTH(ALONG_AN_AXIS)][64];
+    row_layout layouts[COUNT_OF(ALONG_AN_AXIS)];
+    char asked[COUNT_OF(ALONG_AN_AXIS)][64];
     for (size_t i = 0; i < count; i++) {
         layouts[i] = ALONG_AN_AXIS[i];
         snprintf(asked[i], sizeof asked[i], "%s attr.k=3", layouts[i].asked);
@@ -60,7 +60,7 @@ TEST(values_allow_each_sound_answer_and_no_other) {
         {"reduce_max 2", "9007199254740992 9007199254740993", "9007199254740993",
          "9007199254740992", OPVET_INT64},
     };
-    check_examples(PLUGIN, table, LENGTH(table));
+    check_examples(PLUGIN, table, COUNT_OF(table));
 }
 
 TEST(places_allow_each_sound_answer_and_no_other) {
@@ -74,7 +74,7 @@ TEST(places_allow_each_sound_answer_and_no_other) {
         {"arg_max 2", "-inf -inf", "0 | 1", "2"},
         {"arg_min 2 attr.ties=first", "2147483647 2147483647", "0", "1", OPVET_INT32},
     };
-    check_examples(PLUGIN, table, LENGTH(table));
+    check_examples(PLUGIN, table, COUNT_OF(table));
 }
 
 TEST(top_k_allows_each_sound_answer_and_no_other) {
@@ -91,7 +91,7 @@ TEST(top_k_allows_each_sound_answer_and_no_other) {
         {"top_k 2", "9007199254740992 9007199254740993", "9007199254740993; 1",
          "9007199254740992; 0", OPVET_INT64},
     };
-    check_examples(PLUGIN, table, LENGTH(table));
+    check_examples(PLUGIN, table, COUNT_OF(table));
 }
 
 TEST(bad_attributes_are_named) {

@@ -60,8 +60,8 @@ static const worked REFUSED[] = {
 };
 
 TEST(examples_hold_in_each_float) {
-    for (size_t i = 0; i < LENGTH(EXAMPLES); i++)
-        for (size_t j = 0; j < LENGTH(FLOATS); j++) worked_check(HEAVY, &EXAMPLES[i], FLOATS[j]);
+    for (size_t i = 0; i < COUNT_OF(EXAMPLES); i++)
+        for (size_t j = 0; j < COUNT_OF(FLOATS); j++) worked_check(HEAVY, &EXAMPLES[i], FLOATS[j]);
 }
 
 TEST(a_product_of_bytes_does_not_wrap) {
@@ -70,7 +70,7 @@ TEST(a_product_of_bytes_does_not_wrap) {
 }
 
 TEST(bad_shapes_attributes_and_positions_are_refused) {
-    for (size_t i = 0; i < LENGTH(REFUSED); i++) worked_check(HEAVY, &REFUSED[i], OPVET_FLOAT32);
+    for (size_t i = 0; i < COUNT_OF(REFUSED); i++) worked_check(HEAVY, &REFUSED[i], OPVET_FLOAT32);
 }
 
 typedef struct first_result {

@@ -29,7 +29,7 @@ TEST(each_function_follows_mpfr) {
         {"tanh", mpfr_tanh},        {"asinh", mpfr_asinh},    {"acosh", mpfr_acosh},
         {"atanh", mpfr_atanh},      {"erf", mpfr_erf},
     };
-    assert_follow(PLUGIN, rows, LENGTH(rows));
+    assert_follow(PLUGIN, rows, COUNT_OF(rows));
 }
 
 TEST(sound_answers_pass) {
@@ -45,7 +45,7 @@ TEST(sound_answers_pass) {
         {"sign", OPVET_FLOAT32, {-0.0}, -0.0},
         {"sinh", OPVET_FLOAT32, {-89}, -INFINITY},
     };
-    assert_examples(PLUGIN, rows, LENGTH(rows), true);
+    assert_examples(PLUGIN, rows, COUNT_OF(rows), true);
 }
 
 TEST(wrong_answers_fail) {
@@ -56,7 +56,7 @@ TEST(wrong_answers_fail) {
         {"ceil", OPVET_FLOAT64, {-0.5}, 0},      {"sinh", OPVET_FLOAT32, {-89}, INFINITY},
         {"cosh", OPVET_FLOAT32, {80}, INFINITY}, {"expm1", OPVET_FLOAT32, {1e-9}, 0},
     };
-    assert_examples(PLUGIN, rows, LENGTH(rows), false);
+    assert_examples(PLUGIN, rows, COUNT_OF(rows), false);
 }
 
 int main(void) {

@@ -86,9 +86,9 @@ TEST(every_set_of_axes_is_right) {
                                   SHAPE(2, 300, 6),
                                   SHAPE(3, 1, 4, 1, 5),
                                   SHAPE(3, 2, 4, 3, 5)};
-    for (const opvet_shape *shape = shapes; shape < shapes + LENGTH(shapes); shape++)
+    for (const opvet_shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++)
         for (unsigned mask = 0; mask < 1u << shape->rank; mask++)
-            for (size_t d = 0; d < LENGTH(FLOATS); d++) check_random(FLOATS[d], *shape, mask);
+            for (size_t d = 0; d < COUNT_OF(FLOATS); d++) check_random(FLOATS[d], *shape, mask);
 }
 
 static const struct {
@@ -99,7 +99,7 @@ static const struct {
                  {SHAPE(70, 3001), 2}};
 
 TEST(long_sums_are_right) {
-    for (size_t i = 0; i < LENGTH(LONG_SUMS); i++) {
+    for (size_t i = 0; i < COUNT_OF(LONG_SUMS); i++) {
         check_random(OPVET_FLOAT64, LONG_SUMS[i].shape, LONG_SUMS[i].mask);
         check_random(FLOATS[i % 3], LONG_SUMS[i].shape, LONG_SUMS[i].mask);
     }
@@ -124,14 +124,14 @@ TEST(threads_do_not_change_the_result) {
 /* The first element of a row lies in the same vector as the end of the row before. */
 TEST(special_values_stay_in_their_rows) {
     const int64_t widths[] = {3, 21, 37, 131};
-    for (size_t i = 0; i < LENGTH(widths) * LENGTH(FLOATS); i++) {
-        int64_t width = widths[i / LENGTH(FLOATS)];
+    for (size_t i = 0; i < COUNT_OF(widths) * COUNT_OF(FLOATS); i++) {
+        int64_t width = widths[i / COUNT_OF(FLOATS)];
         for (unsigned mask = 1; mask < 4; mask++) {
             double *x = random_values(7 * (size_t)width, -2, 3);
             x[width] = NAN;
             x[4 * width - 1] = -INFINITY;
             for (int64_t k = 0; k < width; k++) x[5 * width + k] = k % 2 ? 1e-160 : -1e-22;
-            check(FLOATS[i % LENGTH(FLOATS)], (opvet_shape)SHAPE(7, width), mask, x);
+            check(FLOATS[i % COUNT_OF(FLOATS)], (opvet_shape)SHAPE(7, width), mask, x);
             free(x);
         }
     }
@@ -149,7 +149,7 @@ TEST(shapes_are_numpys) {
                  {last, true, SHAPE(2, 3, 1)},
                  {axes_of((opvet_shape)SHAPE(2, 0)), false, SHAPE(3)},
                  {axes_of((opvet_shape){0}), false, SHAPE(2, 3, 4)}};
-    for (size_t i = 0; i < LENGTH(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         trial t;
         open_mean(&t, OPVET_FLOAT32, (opvet_shape)SHAPE(2, 3, 4), cases[i].axes, NULL);
         t.attributes[1].integer = cases[i].keep;
@@ -168,7 +168,7 @@ TEST(bad_axes_are_refused) {
                  {SHAPE(2, 3), SHAPE(INT64_MIN), "out of range"},
                  {SHAPE(2, 3), SHAPE(1, -1), "axis 1 is given twice"},
                  {SCALAR, SHAPE(0), "rank 0"}};
-    for (size_t i = 0; i < LENGTH(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         trial t;
         open_mean(&t, OPVET_FLOAT32, cases[i].shape, axes_of(cases[i].axes), NULL);
         assert_false(trial_infer(&t));

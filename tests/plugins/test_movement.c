@@ -46,8 +46,8 @@ static const worked REFUSED[] = {
 
 TEST(examples_hold_at_each_size_of_element) {
     static const opvet_dtype tried[] = {OPVET_FLOATS, OPVET_INT8, OPVET_UINT8, OPVET_INT64};
-    for (size_t i = 0; i < LENGTH(EXAMPLES); i++)
-        for (size_t j = 0; j < LENGTH(tried); j++) worked_check(MOVEMENT, &EXAMPLES[i], tried[j]);
+    for (size_t i = 0; i < COUNT_OF(EXAMPLES); i++)
+        for (size_t j = 0; j < COUNT_OF(tried); j++) worked_check(MOVEMENT, &EXAMPLES[i], tried[j]);
 }
 
 TEST(a_scattered_sum_of_integers_wraps) {
@@ -56,7 +56,8 @@ TEST(a_scattered_sum_of_integers_wraps) {
 }
 
 TEST(bad_shapes_attributes_and_indices_are_refused) {
-    for (size_t i = 0; i < LENGTH(REFUSED); i++) worked_check(MOVEMENT, &REFUSED[i], OPVET_FLOAT32);
+    for (size_t i = 0; i < COUNT_OF(REFUSED); i++)
+        worked_check(MOVEMENT, &REFUSED[i], OPVET_FLOAT32);
 }
 
 int main(void) {

@@ -51,20 +51,20 @@ TEST(the_plain_formulas_pass_and_their_flaws_fail) {
                                           {"45x51", 51, 1, 1},
                                           {"19x4099", 4099, 1, 1},
                                           {"3x700 attr.axis=0", 2100, 1, 1}};
-    check_formula(PLUGIN, "layer_norm", layer_norm, trailing, LENGTH(trailing));
-    check_formula(PLUGIN, "rms_norm", rms_norm, trailing, LENGTH(trailing));
-    check_formula(PLUGIN, "layer_norm_grad", layer_norm_grad, trailing, LENGTH(trailing));
-    check_formula(PLUGIN, "rms_norm_grad", rms_norm_grad, trailing, LENGTH(trailing));
+    check_formula(PLUGIN, "layer_norm", layer_norm, trailing, COUNT_OF(trailing));
+    check_formula(PLUGIN, "rms_norm", rms_norm, trailing, COUNT_OF(trailing));
+    check_formula(PLUGIN, "layer_norm_grad", layer_norm_grad, trailing, COUNT_OF(trailing));
+    check_formula(PLUGIN, "rms_norm_grad", rms_norm_grad, trailing, COUNT_OF(trailing));
 
     static const row_layout groups[] = {{"3x6x5 attr.num_groups=3", 10, 1, 5},
                                         {"300x15 attr.num_groups=3", 5, 1, 1},
                                         {"40x7x3x3", 63, 1, 9},
                                         {"5x6x37x37 attr.num_groups=2", 4107, 1, 1369}};
-    check_formula(PLUGIN, "group_norm", layer_norm, groups, LENGTH(groups));
+    check_formula(PLUGIN, "group_norm", layer_norm, groups, COUNT_OF(groups));
 
     static const row_layout channels[] = {
         {"3x6x5", 1, 1, 5}, {"300x13", 1, 1, 1}, {"3000x1", 1, 1, 1}, {"5x6x37x37", 1, 1, 1369}};
-    check_formula(PLUGIN, "batch_norm", batch_norm, channels, LENGTH(channels));
+    check_formula(PLUGIN, "batch_norm", batch_norm, channels, COUNT_OF(channels));
 }
 
 TEST(worked_examples) {
@@ -79,7 +79,7 @@ TEST(worked_examples) {
         {"layer_norm_grad 2 attr.epsilon=3", "1 3; 2 1; 4 0", "1.5 -1.5", "2 -2"},
         {"rms_norm_grad 2 attr.epsilon=0", "1 7; 5 1; 1 0", "0.98 -0.14", "1 0"},
     };
-    check_examples(PLUGIN, table, LENGTH(table));
+    check_examples(PLUGIN, table, COUNT_OF(table));
 }
 
 TEST(bad_shapes_and_attributes_are_named) {

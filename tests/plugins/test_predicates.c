@@ -35,9 +35,9 @@ TEST(comparisons_order_each_dtype) {
                      {"less_or_equal", 1, 1, 0},
                      {"greater", 0, 0, 1},
                      {"greater_or_equal", 0, 1, 1}};
-    for (size_t r = 0; r < LENGTH(relations); r++) {
+    for (size_t r = 0; r < COUNT_OF(relations); r++) {
         const char *op = relations[r].op;
-        for (size_t i = 0; i < LENGTH(pairs); i++) {
+        for (size_t i = 0; i < COUNT_OF(pairs); i++) {
             long double low = pairs[i].low, high = pairs[i].high;
             assert_decided((example){op, pairs[i].dtype, {low, high}, relations[r].below});
             assert_decided((example){op, pairs[i].dtype, {high, high}, relations[r].equal});
@@ -85,7 +85,7 @@ TEST(tests_bits_and_choices_are_exact) {
         {"where", OPVET_INT64, {false, 1, INT64_MAX}, INT64_MAX},
         {"where", OPVET_BOOL, {true, false, true}, false},
     };
-    for (size_t i = 0; i < LENGTH(rows); i++) assert_decided(rows[i]);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) assert_decided(rows[i]);
 }
 
 int main(void) {

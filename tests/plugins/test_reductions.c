@@ -36,9 +36,10 @@ TEST(the_plain_formulas_pass_and_their_flaws_fail) {
     static const row_layout several[] = {{"9x3x5 attr.axis=[1,2]", 15, 1, 1},
                                          {"7x11x3 attr.axis=[1,0] attr.keepdims=true", 77, 3, 1},
                                          {"2x66000", 132000, 1, 1}};
-    for (size_t i = 0; i < LENGTH(table); i++) {
-        check_formula(PLUGIN, table[i].op, table[i].formula, ALONG_AN_AXIS, LENGTH(ALONG_AN_AXIS));
-        check_formula(PLUGIN, table[i].op, table[i].formula, several, LENGTH(several));
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        check_formula(PLUGIN, table[i].op, table[i].formula, ALONG_AN_AXIS,
+                      COUNT_OF(ALONG_AN_AXIS));
+        check_formula(PLUGIN, table[i].op, table[i].formula, several, COUNT_OF(several));
     }
 }
 
@@ -63,7 +64,7 @@ TEST(worked_examples) {
          "nan inf nan | -inf nan nan | -inf inf inf"},
         {"reduce_log_sum_exp 0", "", "-inf", "0"},
     };
-    check_examples(PLUGIN, table, LENGTH(table));
+    check_examples(PLUGIN, table, COUNT_OF(table));
 }
 
 int main(void) {

@@ -51,9 +51,9 @@ TEST(floats_are_right) {
                                1e-7,  -1e-7,  -1e-40,  -1e-300,  -DBL_TRUE_MIN, -17,
                                -39,   -41,    -104,    -746};
     static truth expected[COUNT];
-    for (size_t i = 0; i < 2 * LENGTH(FLOATS); i++) {
+    for (size_t i = 0; i < 2 * COUNT_OF(FLOATS); i++) {
         double *x = i % 2 ? random_values(COUNT, -1, 1) : random_values(COUNT, -50, 20);
-        memcpy(x + (i % 2 ? 0 : COUNT - LENGTH(extremes)), extremes, sizeof extremes);
+        memcpy(x + (i % 2 ? 0 : COUNT - COUNT_OF(extremes)), extremes, sizeof extremes);
         trial t;
         open_selu(&t, FLOATS[i / 2], x, COUNT);
         for (size_t k = 0; k < COUNT; k++) expected[k] = selu(x[k], t.problem.compute.roundoff);
@@ -65,7 +65,7 @@ TEST(floats_are_right) {
 
 static void check_integers(opvet_dtype dtype, int low, int high) {
     static double x[2 * LARGEST_INTEGER + 1];
-    static truth expected[LENGTH(x)];
+    static truth expected[COUNT_OF(x)];
     size_t count = 0;
     for (int value = low; value <= high; value++, count++) {
         x[count] = value;
@@ -96,7 +96,7 @@ TEST(int32_saturates_where_float16_overflows) {
     double x[] = {INT32_MIN, -70000, -1, 59, 1000, LARGEST_INTEGER, LARGEST_INTEGER + 1, INT32_MAX};
     const truth expected[] = {{-1}, {-1}, {-1}, {62}, {1051}, {65504}, {INT32_MAX}, {INT32_MAX}};
     trial t;
-    open_selu(&t, OPVET_INT32, x, LENGTH(x));
+    open_selu(&t, OPVET_INT32, x, COUNT_OF(x));
     trial_check(&t, expected);
     trial_close(&t);
 }

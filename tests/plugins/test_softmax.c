@@ -22,9 +22,9 @@ static void softmax_grad(plain_row *row) {
 }
 
 TEST(the_plain_formulas_pass_and_their_flaws_fail) {
-    check_formula(PLUGIN, "softmax", softmax, ALONG_AN_AXIS, LENGTH(ALONG_AN_AXIS));
-    check_formula(PLUGIN, "log_softmax", log_softmax, ALONG_AN_AXIS, LENGTH(ALONG_AN_AXIS));
-    check_formula(PLUGIN, "softmax_grad", softmax_grad, ALONG_AN_AXIS, LENGTH(ALONG_AN_AXIS));
+    check_formula(PLUGIN, "softmax", softmax, ALONG_AN_AXIS, COUNT_OF(ALONG_AN_AXIS));
+    check_formula(PLUGIN, "log_softmax", log_softmax, ALONG_AN_AXIS, COUNT_OF(ALONG_AN_AXIS));
+    check_formula(PLUGIN, "softmax_grad", softmax_grad, ALONG_AN_AXIS, COUNT_OF(ALONG_AN_AXIS));
 }
 
 TEST(worked_examples) {
@@ -41,7 +41,7 @@ TEST(worked_examples) {
         {"softmax_grad 2", "0.25 0.75; 4 0", "0.75 -0.75", "0.75 0"},
         {"softmax_grad 2", "0.5 0.5; inf 0", "nan -inf | nan nan", "nan 0 | nan inf"},
     };
-    check_examples(PLUGIN, table, LENGTH(table));
+    check_examples(PLUGIN, table, COUNT_OF(table));
 }
 
 TEST(bad_shapes_are_named) {

@@ -27,7 +27,7 @@ static void open_conversion(trial *t, opvet_dtype from, opvet_dtype to, size_t c
 }
 
 TEST(loads_every_16_bit_value) {
-    for (const format *half = FORMATS; half < FORMATS + LENGTH(FORMATS); half++) {
+    for (const format *half = FORMATS; half < FORMATS + COUNT_OF(FORMATS); half++) {
         trial t;
         open_conversion(&t, half->dtype, OPVET_FLOAT32, 65536, NULL);
         uint16_t *x = t.tensors[0].data;
@@ -48,7 +48,7 @@ TEST(loads_every_16_bit_value) {
 }
 
 TEST(stores_round_to_nearest_even_around_every_tie) {
-    for (const format *half = FORMATS; half < FORMATS + LENGTH(FORMATS); half++) {
+    for (const format *half = FORMATS; half < FORMATS + COUNT_OF(FORMATS); half++) {
         trial t;
         open_conversion(&t, OPVET_FLOAT32, half->dtype, 4 * (size_t)half->infinity, NULL);
         float(*x)[4] = t.tensors[0].data;
@@ -74,9 +74,9 @@ TEST(stores_round_to_nearest_even_around_every_tie) {
 TEST(stores_keep_nan_and_infinity) {
     /* Rounding would carry the first into the sign, and truncation make the second infinite. */
     const uint32_t bits[] = {0x7fffffff, 0x7f800001, 0xffc00000, 0x7f800000, 0xff7fffff};
-    for (const format *half = FORMATS; half < FORMATS + LENGTH(FORMATS); half++) {
+    for (const format *half = FORMATS; half < FORMATS + COUNT_OF(FORMATS); half++) {
         trial t;
-        open_conversion(&t, OPVET_FLOAT32, half->dtype, LENGTH(bits), NULL);
+        open_conversion(&t, OPVET_FLOAT32, half->dtype, COUNT_OF(bits), NULL);
         memcpy(t.tensors[0].data, bits, sizeof bits);
         const uint16_t *y = t.tensors[1].data;
         for (size_t build = 0; build < t.build_count; build++) {
@@ -97,7 +97,7 @@ TEST(integer_stores_truncate_and_saturate) {
                              128,       INT32_MAX - 127, INT32_MAX, INT32_MAX};
     for (int wide = 0; wide < 2; wide++) {
         trial t;
-        open_conversion(&t, OPVET_FLOAT32, wide ? OPVET_INT32 : OPVET_INT8, LENGTH(x), x);
+        open_conversion(&t, OPVET_FLOAT32, wide ? OPVET_INT32 : OPVET_INT8, COUNT_OF(x), x);
         for (size_t build = 0; build < t.build_count; build++) {
             trial_launch(&t, build);
             if (wide)
@@ -112,7 +112,7 @@ TEST(integer_stores_truncate_and_saturate) {
 TEST(partial_vectors_stop_at_their_count) {
     const opvet_dtype tried[] = {OPVET_FLOAT16, OPVET_BFLOAT16, OPVET_FLOAT32, OPVET_INT8,
                                  OPVET_INT32};
-    for (size_t d = 0; d < LENGTH(tried); d++) {
+    for (size_t d = 0; d < COUNT_OF(tried); d++) {
         for (size_t count = 0; count <= 33; count++) {
             double *x = random_values(count, -100, 100);
             trial t;

@@ -29,9 +29,9 @@ static void open_squash(trial *t, const char *path, opvet_dtype dtype, opvet_sha
 static void check_shapes(const char *path) {
     const opvet_shape shapes[] = {SCALAR,    SHAPE(0),  SHAPE(3, 0),
                                   SHAPE(15), SHAPE(16), SHAPE(3, 683)};
-    for (size_t i = 0; i < LENGTH(shapes) * LENGTH(FLOATS); i++) {
+    for (size_t i = 0; i < COUNT_OF(shapes) * COUNT_OF(FLOATS); i++) {
         trial t;
-        open_squash(&t, path, FLOATS[i % LENGTH(FLOATS)], shapes[i / LENGTH(FLOATS)]);
+        open_squash(&t, path, FLOATS[i % COUNT_OF(FLOATS)], shapes[i / COUNT_OF(FLOATS)]);
         trial_close(&t);
     }
 }

@@ -42,7 +42,7 @@ static void check(opvet_dtype dtype, double *x, size_t count) {
 TEST(is_within_2_ulp) {
     /* It is worst just past ln 2 / 2, where the two parts of the result cancel. */
     const double ranges[][2] = {{0.34, 0.42}, {-1, 1}, {-1e-6, 1e-6}, {-45, 90}, {-720, 720}};
-    for (size_t i = 0; i < 2 * LENGTH(ranges); i++) {
+    for (size_t i = 0; i < 2 * COUNT_OF(ranges); i++) {
         double *x = random_values(COUNT, ranges[i / 2][0], ranges[i / 2][1]);
         check(i % 2 ? OPVET_FLOAT32 : OPVET_FLOAT64, x, COUNT);
         free(x);
@@ -54,7 +54,7 @@ TEST(is_right_at_the_extremes) {
         double x[] = {NAN,          INFINITY,      -INFINITY, 0,        -0.0,
                       DBL_TRUE_MIN, -FLT_TRUE_MIN, FLT_MIN,   FLT_MAX,  -FLT_MAX,
                       -DBL_MAX,     88.7228,       88.7229,   709.7827, 709.7828};
-        check(single ? OPVET_FLOAT32 : OPVET_FLOAT64, x, LENGTH(x));
+        check(single ? OPVET_FLOAT32 : OPVET_FLOAT64, x, COUNT_OF(x));
     }
 }
 

@@ -60,7 +60,7 @@ enum {
     PAIRED = 18, /* the first extremes meet each other, with either sign */
     SPREAD = 300,
     ORDINARY = 300,
-    MOST_POINTS = ORDINARY + SPREAD + 2 * LENGTH(EXTREMES) + 4 * (size_t)PAIRED * PAIRED
+    MOST_POINTS = ORDINARY + SPREAD + 2 * COUNT_OF(EXTREMES) + 4 * (size_t)PAIRED * PAIRED
 };
 
 static inline double signed_extreme(size_t i) { return i % 2 ? -EXTREMES[i / 2] : EXTREMES[i / 2]; }
@@ -74,7 +74,7 @@ static inline size_t make_points(opvet_dtype dtype, bool is_binary, double *a, d
         a[count] = i < ORDINARY ? share * (i % 3 ? 1 : 9) : (i % 2 ? -1 : 1) * exp2(share * reach);
         b[count] = i % 4 || i < ORDINARY ? 3 * other : exp2(other * reach);
     }
-    for (size_t i = 0; i < 2 * LENGTH(EXTREMES); i++, count++)
+    for (size_t i = 0; i < 2 * COUNT_OF(EXTREMES); i++, count++)
         a[count] = signed_extreme(i), b[count] = 0.75;
     for (size_t i = 0; is_binary && i < 4 * (size_t)PAIRED * PAIRED; i++, count++)
         a[count] = signed_extreme(i / 2 / PAIRED), b[count] = signed_extreme(i % (2UL * PAIRED));
@@ -187,7 +187,8 @@ static inline void assert_follows_in(const char *plugin, const definition *row, 
  * result, the kernel passes, and the bound is tight. */
 static inline void assert_follow(const char *plugin, const definition *rows, size_t count) {
     for (size_t i = 0; i < count; i++)
-        for (size_t d = 0; d < LENGTH(FLOATS); d++) assert_follows_in(plugin, &rows[i], FLOATS[d]);
+        for (size_t d = 0; d < COUNT_OF(FLOATS); d++)
+            assert_follows_in(plugin, &rows[i], FLOATS[d]);
     mpfr_free_cache();
 }
 

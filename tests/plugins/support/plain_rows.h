@@ -79,7 +79,7 @@ static inline void check_formula(const char *plugin, const char *op, plain_formu
                                  const row_layout *layouts, size_t count) {
     for (size_t i = 0; i < count; i++)
         check_layout(plugin, op, formula, &layouts[i], OPVET_FLOAT64, NO_FLAW);
-    for (size_t i = 0; i < LENGTH(FLOATS); i++)
+    for (size_t i = 0; i < COUNT_OF(FLOATS); i++)
         check_layout(plugin, op, formula, layouts, FLOATS[i], NO_FLAW);
     for (flaw with = DROPS_A_TERM; with <= GIVES_ZEROS; with++) {
         bool gives_places = strncmp(op, "arg_", 4) == 0, has_terms = layouts->length > 1;

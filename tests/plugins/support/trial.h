@@ -10,7 +10,6 @@
 
 #define BUILTIN_PLUGIN(name) BUILD_DIR "/lib/opvet/plugins/" name ".so"
 #define TEST_PLUGIN(name) BUILD_DIR "/tests/plugins/" name ".so"
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 /* SHAPE(2, 3), and SCALAR. */
 #define SHAPE(...)                                                                                 \
