@@ -88,7 +88,7 @@ MAP_FLOATS(mod, 2, (a, b, truncates), {
 
 #define SIGNED_REST(a, b) ((b) == 0 || (b) == -1 ? 0 : (a) % (b))
 #define FLOORED_REST(a, b)                                                                         \
-    (SIGNED_REST(a, b) != 0 && ((a) ^ (b)) < 0 ? SIGNED_REST(a, b) + (b) : SIGNED_REST(a, b))
+    (SIGNED_REST(a, b) + ((b) & -((SIGNED_REST(a, b) != 0) & (((a) ^ (b)) < 0))))
 #define UNSIGNED_REST(a, b) ((b) == 0 ? 0 : (a) % (b))
 MAP_LOOPS(signed_rests, MAP_SIGNED_TYPES, SIGNED_REST)
 MAP_LOOPS(floored_rests, MAP_SIGNED_TYPES, FLOORED_REST)

@@ -1,7 +1,7 @@
 /* max_pool and average_pool: ONNX's. Padding is never the maximum, and adds nothing to a sum. */
 #include <stdio.h>
 
-#include "pool.h"
+#include "pool_block.h"
 #include "product.h"
 
 static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
@@ -95,92 +95,37 @@ static void max_cases(opvet_sweep *sweep) { add_cases(sweep, false); }
 
 static void average_cases(opvet_sweep *sweep) { add_cases(sweep, true); }
 
-/* A unit is a block of one channel's outputs. */
 static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
-    window slides = window_of(problem);
-    work->units =
-        work->units / slides.output_size * opvet_ceil_div(slides.output_size, OPVET_BLOCK);
-    work->grain =
-        opvet_ceil_div(TASK_ELEMENTS, opvet_lesser(slides.output_size, OPVET_BLOCK) + slides.taps);
+    pool_plan plan = pool_plan_of(problem);
+    work->units = plan.blocks;
+    work->grain = plan.per_task;
     return OPVET_OK;
 }
 
-/* The part of a channel that some outputs read: whole slices along the first spatial axis. */
-static span reach_of(const opvet_problem *problem, const window *slides, span outputs) {
-    const window_axis *axis = &slides->axes[WINDOW_AXES + 2 - problem->inputs->rank];
-    size_t per_output = slides->output_size / (size_t)axis->output;
-    size_t per_input = slides->input_size / (size_t)axis->input;
-    int64_t first = window_place(axis, (int64_t)(outputs.first / per_output), 0);
-    int64_t last = window_place(axis, (int64_t)((outputs.first + outputs.count - 1) / per_output),
-                                axis->kernel - 1);
-    if (first < 0) first = 0;
-    if (last >= axis->input) last = axis->input - 1;
-    return (span){(size_t)first * per_input, (size_t)(last + 1 - first) * per_input};
+/* In two steps, as only the test for NaN is a branch that can be predicted. */
+static inline double larger_or_nan(double best, double x) {
+    double larger = x > best ? x : best;
+    return isnan(x) ? x : larger;
 }
 
-/* A block of outputs, as its taps come in. */
-typedef struct pooling {
-    const opvet_problem *problem;
-    window slides;
-    span outputs, reach;
-    size_t stride;
-    const double *x; /* the reach */
-    double y[OPVET_BLOCK], magnitudes[OPVET_BLOCK], terms[OPVET_BLOCK];
-} pooling;
-
-typedef void pool_finish(pooling *block, opvet_tile tile, opvet_sink *sink);
-
-static opvet_status ref_blocks(const opvet_problem *problem, span units, opvet_sink *sink,
-                               pool_finish *finish) {
-    pooling block;
-    block.problem = problem;
-    block.slides = window_of(problem);
-    block.stride = (size_t)block.slides.axes[WINDOW_AXES - 1].stride;
-    size_t size = block.slides.output_size, blocks = opvet_ceil_div(size, OPVET_BLOCK), room = 0;
-    double *x = NULL;
-    for (size_t unit = units.first; unit < units.first + units.count; unit++) {
-        size_t channel = unit / blocks;
-        block.outputs = piece_of(size, OPVET_BLOCK, unit % blocks);
-        block.reach = reach_of(problem, &block.slides, block.outputs);
-        if (!x || block.reach.count > room) {
-            free(x);
-            x = opvet_scratch(room = block.reach.count, sizeof *x);
-            if (!x) return fail_memory(problem->host);
-        }
-        problem->host->load(problem->inputs, channel * block.slides.input_size + block.reach.first,
-                            block.reach.count, x);
-        block.x = x;
-        finish(&block,
-               (opvet_tile){.first = channel * size + block.outputs.first,
-                            .count = block.outputs.count},
-               sink);
-    }
-    free(x);
-    return OPVET_OK;
+static inline void take_run(void *context, size_t first, size_t spacing, const double *restrict x,
+                            size_t count, size_t stride) {
+    double *restrict y = (double *)context + first;
+    for (size_t i = 0; i < count; i++)
+        y[i * spacing] = larger_or_nan(y[i * spacing], x[i * stride]);
 }
 
-static inline double larger_or_nan(double best, double x) { return x > best || x != x ? x : best; }
-
-OPVET_INLINE void take_spaced(double *restrict y, const double *restrict x, size_t count,
-                              size_t stride) {
-    for (size_t i = 0; i < count; i++) y[i] = larger_or_nan(y[i], x[i * stride]);
-}
-
-static void take_run(void *context, span outputs, size_t source) {
-    pooling *block = context;
-    WITH_STRIDE(take_spaced, block->stride, block->y + outputs.first,
-                block->x + (source - block->reach.first), outputs.count);
-}
-
-static void finish_max(pooling *block, opvet_tile tile, opvet_sink *sink) {
-    for (size_t i = 0; i < tile.count; i++) block->y[i] = -INFINITY;
-    for (size_t tap = 0; tap < block->slides.taps; tap++)
-        window_walk(&block->slides, tap, block->outputs, take_run, block);
+OPVET_FLATTEN static void finish_max(const pool_block *block, void *context) {
+    opvet_sink *sink = context;
+    opvet_tile tile = {0, block->outputs.first, block->outputs.count};
+    double y[OPVET_BLOCK];
     int64_t integers[OPVET_BLOCK];
+    for (size_t i = 0; i < tile.count; i++) y[i] = -INFINITY;
+    pool_walk(block, take_run, y);
     if (opvet_dtype_is_float(block->problem->outputs->dtype)) {
-        tile.exact = block->y;
+        tile.exact = y;
     } else {
-        for (size_t i = 0; i < tile.count; i++) integers[i] = (int32_t)block->y[i];
+        for (size_t i = 0; i < tile.count; i++) integers[i] = (int32_t)y[i];
         tile.integers = integers;
     }
     sink->emit(sink, &tile);
@@ -188,7 +133,7 @@ static void finish_max(pooling *block, opvet_tile tile, opvet_sink *sink) {
 
 static opvet_status max_ref(const opvet_problem *problem, size_t first, size_t count,
                             opvet_sink *sink) {
-    return ref_blocks(problem, (span){first, count}, sink, finish_max);
+    return pool_each_block(problem, (span){first, count}, finish_max, sink);
 }
 
 typedef struct rereading {
@@ -224,67 +169,45 @@ static void max_compare(const opvet_problem *problem, const opvet_tile *tile, bo
     }
 }
 
-OPVET_INLINE void add_spaced(double *restrict y, double *restrict magnitudes,
-                             const double *restrict x, size_t count, size_t stride) {
+typedef struct totals {
+    double sums[OPVET_BLOCK], magnitudes[OPVET_BLOCK];
+} totals;
+
+static inline void add_run(void *context, size_t first, size_t spacing, const double *restrict x,
+                           size_t count, size_t stride) {
+    totals *restrict all = context;
     for (size_t i = 0; i < count; i++) {
-        y[i] += x[i * stride];
-        magnitudes[i] += fabs(x[i * stride]);
+        all->sums[first + i * spacing] += x[i * stride];
+        all->magnitudes[first + i * spacing] += fabs(x[i * stride]);
     }
 }
 
-static void add_run(void *context, span outputs, size_t source) {
-    pooling *block = context;
-    WITH_STRIDE(add_spaced, block->stride, block->y + outputs.first,
-                block->magnitudes + outputs.first, block->x + (source - block->reach.first),
-                outputs.count);
-}
-
-static void count_terms(pooling *block) {
-    const window_axis *axes = block->slides.axes;
-    size_t width = (size_t)axes[2].output, row = block->outputs.first / width;
-    size_t column = block->outputs.first % width;
-    for (size_t i = 0; i < block->outputs.count; row++, column = 0) {
-        double above = counted_taps(block->problem, &axes[0], (int64_t)row / axes[1].output) *
-                       counted_taps(block->problem, &axes[1], (int64_t)row % axes[1].output);
-        size_t count = opvet_lesser(width - column, block->outputs.count - i);
-        double *terms = block->terms + i;
-        for (size_t j = 0; j < count; j++) terms[j] = above * (double)axes[2].kernel;
-        /* Only the windows at a row's ends can be cut. */
-        for (int side = 0; side < 2; side++)
-            for (size_t turn = 0; turn < count; turn++) {
-                size_t j = side ? count - 1 - turn : turn;
-                int64_t output = (int64_t)(column + j);
-                if (taps_inside(&axes[2], output).count == (size_t)axes[2].kernel) break;
-                terms[j] = above * counted_taps(block->problem, &axes[2], output);
-            }
-        i += count;
-    }
-}
-
-static void finish_average(pooling *block, opvet_tile tile, opvet_sink *sink) {
+OPVET_FLATTEN static void finish_average(const pool_block *block, void *sink) {
     const opvet_problem *problem = block->problem;
-    memset(block->y, 0, tile.count * sizeof(double));
-    memset(block->magnitudes, 0, tile.count * sizeof(double));
-    for (size_t tap = 0; tap < block->slides.taps; tap++)
-        window_walk(&block->slides, tap, block->outputs, add_run, block);
-    count_terms(block);
-    double taps = (double)block->slides.taps, underflow = taps * term_underflow(problem);
+    opvet_tile tile = {0, block->outputs.first, block->outputs.count};
+    totals all;
+    double terms[OPVET_BLOCK];
+    memset(all.sums, 0, tile.count * sizeof(double));
+    memset(all.magnitudes, 0, tile.count * sizeof(double));
+    pool_walk(block, add_run, &all);
+    pool_count_terms(block, terms);
+    double taps = (double)block->plan->taps, underflow = taps * term_underflow(problem);
     double share = 3 * problem->compute.roundoff + sum_error(problem, taps);
     double error[OPVET_BLOCK], own[OPVET_BLOCK];
     for (size_t i = 0; i < tile.count; i++) {
-        double mean = block->magnitudes[i] / block->terms[i];
-        block->y[i] /= block->terms[i];
+        double mean = all.magnitudes[i] / terms[i];
+        all.sums[i] /= terms[i];
         error[i] = share * mean + underflow;
         own[i] = taps * OPVET_ROUNDOFF * mean;
     }
-    tile.exact = block->y;
+    tile.exact = all.sums;
     tile.error = error;
     emit_with_own_errors(problem, sink, tile, own);
 }
 
 static opvet_status average_ref(const opvet_problem *problem, size_t first, size_t count,
                                 opvet_sink *sink) {
-    return ref_blocks(problem, (span){first, count}, sink, finish_average);
+    return pool_each_block(problem, (span){first, count}, finish_average, sink);
 }
 
 static void average_tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {

@@ -119,7 +119,9 @@ static void tally_rows(const double *left, size_t rows, size_t depth, const line
         size_t p = 0;
         for (; p + LANES <= depth; p += LANES) tally_add(&total, opvet_load_f64(left + p));
         for (; p < depth; p++) tally_add(&total, (opvet_f64v){left[p]});
-        for (int lane = 0; lane < LANES; lane++) tally_lane(&total, lane, into, i);
+        tally_lane(&total, 0, into, i);
+        for (int lane = 1; depth >= LANES && lane < LANES; lane++)
+            tally_lane(&total, lane, into, i);
     }
 }
 
@@ -232,8 +234,9 @@ static void add_panels(const product *block, product_room *room, bool of_magnitu
 
 static void clear_results(const product *block, const product_room *room, double *results) {
     size_t width = round_up(block->columns.count, TILE_COLUMNS);
-    for (size_t i = 0; i < block->rows.count; i++)
-        memset(results + i * room->pitch, 0, width * sizeof *results);
+    size_t rows = block->rows.count, runs = width == room->pitch ? 1 : rows;
+    for (size_t i = 0; i < runs; i++)
+        memset(results + i * room->pitch, 0, (runs < rows ? rows : 1) * width * sizeof *results);
 }
 
 void product_sum(const product *block, product_room *room) {
@@ -257,7 +260,8 @@ void product_sum_magnitudes(const product *block, product_room *room) {
 }
 
 double product_own_error(const opvet_problem *problem, double terms) {
-    return ((is_careful(problem) ? fmin(terms, CAREFUL_RUN) : terms) + 1) * OPVET_ROUNDOFF;
+    return ((is_careful(problem) && terms > CAREFUL_RUN ? CAREFUL_RUN : terms) + 1) *
+           OPVET_ROUNDOFF;
 }
 
 /* A tile has one own error, so a row whose errors differ widely goes out in pieces. In a narrower

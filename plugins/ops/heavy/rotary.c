@@ -1,6 +1,6 @@
 /* rotary_embedding: ONNX's. Pairs of a head's first elements turn by the angle of their position.
  */
-#include "product.h"
+#include "heavy.h"
 
 enum { X, COS, SIN, POSITIONS };
 enum { INTERLEAVED, ROTARY_DIM, HEADS };
@@ -8,8 +8,8 @@ enum { TASK_ELEMENTS = 16 * OPVET_BLOCK };
 
 typedef struct sizes {
     size_t heads, length, width, pairs;
-    size_t step, apart; /* between pairs, and inside one */
-    size_t cached;      /* rows of a cache */
+    size_t step;   /* between pairs */
+    size_t cached; /* rows of a cache */
 } sizes;
 
 static sizes sizes_of(const opvet_problem *problem) {
@@ -21,7 +21,6 @@ static sizes sizes_of(const opvet_problem *problem) {
     size_t turned = (size_t)attributes[ROTARY_DIM].integer;
     all.pairs = (turned ? turned : all.width) / 2;
     all.step = attributes[INTERLEAVED].integer ? 2 : 1;
-    all.apart = attributes[INTERLEAVED].integer ? 1 : all.pairs;
     all.cached = length_back(cache, 1) * length_back(cache, 2);
     return all;
 }
@@ -130,35 +129,50 @@ static int64_t position_of(const opvet_problem *problem, const sizes *all, size_
     return position < (int64_t)all->cached ? position : -1;
 }
 
-/* One head's elements, and its angles. */
-typedef struct head {
-    size_t first;
-    double *x, *cosines, *sines, *y, *error, *own;
-} head;
+/* Some neighbouring heads' elements, and their angles. */
+typedef struct batch {
+    size_t first, heads;
+    double *x, *cosines, *sines, *y, *error;
+} batch;
 
-typedef void head_visitor(const opvet_problem *problem, const sizes *all, const head *each,
-                          opvet_sink *sink);
+typedef void batch_visitor(const opvet_problem *problem, const sizes *all, const batch *each,
+                           opvet_sink *sink);
 
-static opvet_status visit_heads(const opvet_problem *problem, span heads, head_visitor *visit,
+/* Rows of the caches that follow each other are loaded at once. */
+static bool load_angles(const opvet_problem *problem, const sizes *all, size_t head,
+                        const batch *each) {
+    int64_t next = position_of(problem, all, head);
+    for (size_t done = 0, run; done < each->heads; done += run) {
+        int64_t position = next;
+        if (position < 0) return false;
+        for (run = 1; done + run < each->heads; run++)
+            if ((next = position_of(problem, all, head + done + run)) != position + (int64_t)run)
+                break;
+        size_t first = (size_t)position * all->pairs, count = run * all->pairs;
+        problem->host->load(&problem->inputs[COS], first, count, each->cosines + done * all->pairs);
+        problem->host->load(&problem->inputs[SIN], first, count, each->sines + done * all->pairs);
+    }
+    return true;
+}
+
+static opvet_status visit_heads(const opvet_problem *problem, span heads, batch_visitor *visit,
                                 opvet_sink *sink) {
     const opvet_host *host = problem->host;
     sizes all = sizes_of(problem);
-    size_t width = all.width;
-    double *x = opvet_scratch(6 * width, sizeof *x);
+    size_t most = opvet_ceil_div(OPVET_BLOCK / 2, all.width), size = most * all.width;
+    double *x = opvet_scratch(5 * size, sizeof *x);
     if (!x) return fail_memory(host);
-    head each = {0, x, x + width, x + 2 * width, x + 3 * width, x + 4 * width, x + 5 * width};
-    int64_t position = 0;
-    for (size_t i = heads.first; i < heads.first + heads.count; i++) {
-        position = position_of(problem, &all, i);
-        if (position < 0) break;
-        each.first = i * width;
-        host->load(&problem->inputs[X], each.first, width, x);
-        host->load(&problem->inputs[COS], (size_t)position * all.pairs, all.pairs, each.cosines);
-        host->load(&problem->inputs[SIN], (size_t)position * all.pairs, all.pairs, each.sines);
-        visit(problem, &all, &each, sink);
+    batch each = {0, 0, x, x + size, x + 2 * size, x + 3 * size, x + 4 * size};
+    bool is_cached = true;
+    for (size_t done = 0; is_cached && done < heads.count; done += most) {
+        each.first = (heads.first + done) * all.width;
+        each.heads = opvet_lesser(most, heads.count - done);
+        host->load(&problem->inputs[X], each.first, each.heads * all.width, x);
+        is_cached = load_angles(problem, &all, heads.first + done, &each);
+        if (is_cached) visit(problem, &all, &each, sink);
     }
     free(x);
-    if (position >= 0) return OPVET_OK;
+    if (is_cached) return OPVET_OK;
     return host->fail(host, "position_ids must be from 0 to %zu", all.cached - 1);
 }
 
@@ -169,48 +183,55 @@ static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
     return OPVET_OK;
 }
 
-/* One element of each pair is its own value by the cosine, and `sign` times the other's by the
- * sine. */
-OPVET_INLINE void turn_half(const head *each, size_t pairs, size_t own, size_t other, double sign,
-                            double roundoff, size_t step) {
-    const double *restrict x = each->x, *restrict cosines = each->cosines;
-    const double *restrict sines = each->sines;
-    double *restrict y = each->y, *restrict error = each->error;
-    for (size_t i = 0; i < pairs; i++) {
-        double along = x[own + i * step] * cosines[i], across = x[other + i * step] * sines[i];
-        y[own + i * step] = along + sign * across;
-        error[own + i * step] = 3 * roundoff * (fabs(along) + fabs(across));
-    }
+/* a c + b s. Fused steps keep what the second product rounds away, so the result is within 2
+ * roundoffs however the two cancel (Kahan). */
+static inline double mixed(double a, double c, double b, double s) {
+    double product = b * s, lost = fma(b, s, -product), sum = fma(a, c, product);
+    return fabs(lost) <= DBL_MAX ? sum + lost : sum;
 }
 
-static void emit_head(const opvet_problem *problem, const sizes *all, const head *each,
-                      opvet_sink *sink) {
-    double roundoff = problem->compute.roundoff;
+OPVET_INLINE void turn_head(const sizes *all, const batch *each, size_t head, double share,
+                            size_t apart, size_t step) {
+    size_t first = head * all->width, pairs = all->pairs;
+    const double *restrict x = each->x + first, *restrict cosines = each->cosines + head * pairs;
+    const double *restrict sines = each->sines + head * pairs;
+    double *restrict y = each->y + first, *restrict error = each->error + first;
     for (size_t half = 0; half < 2; half++) {
-        size_t own = half * all->apart, other = all->apart - own;
+        size_t own = half * apart, other = apart - own;
+        double sign = half ? 1 : -1;
+        for (size_t i = 0; i < pairs; i++) {
+            double a = x[own + i * step], b = sign * x[other + i * step];
+            y[own + i * step] = mixed(a, cosines[i], b, sines[i]);
+            error[own + i * step] = share * (fabs(a * cosines[i]) + fabs(b * sines[i]));
+        }
+    }
+    for (size_t i = 2 * pairs; i < all->width; i++) y[i] = x[i], error[i] = 0;
+}
+
+static void emit_heads(const opvet_problem *problem, const sizes *all, const batch *each,
+                       opvet_sink *sink) {
+    double share = 3 * problem->compute.roundoff;
+    for (size_t head = 0; head < each->heads; head++)
         if (all->step == 1)
-            turn_half(each, all->pairs, own, other, half ? 1 : -1, roundoff, 1);
+            turn_head(all, each, head, share, all->pairs, 1);
         else
-            turn_half(each, all->pairs, own, other, half ? 1 : -1, roundoff, 2);
-    }
-    for (size_t i = 2 * all->pairs; i < all->width; i++) {
-        each->y[i] = each->x[i];
-        each->error[i] = 0;
-    }
-    double share = 2 * OPVET_ROUNDOFF / (3 * roundoff);
-    for (size_t i = 0; i < all->width; i++) each->own[i] = share * each->error[i];
-    opvet_tile tile = {0, each->first, all->width, each->y, .error = each->error};
-    emit_with_own_errors(problem, sink, tile, each->own);
+            turn_head(all, each, head, share, 1, 2);
+    sink->emit(sink, &(opvet_tile){0, each->first, each->heads * all->width, each->y,
+                                   .error = each->error, .own_relative = 2 * OPVET_ROUNDOFF,
+                                   .own_absolute = 2 * opvet_underflow(problem->outputs->dtype)});
 }
 
 static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
                         opvet_sink *sink) {
-    return visit_heads(problem, (span){first, count}, emit_head, sink);
+    return visit_heads(problem, (span){first, count}, emit_heads, sink);
 }
 
-OPVET_INLINE void turn_pairs(const head *each, size_t pairs, size_t apart, size_t step) {
-    double *restrict real = each->x, *restrict imaginary = each->x + apart;
-    const double *restrict cosines = each->cosines, *restrict sines = each->sines;
+OPVET_INLINE void turn_pairs(const sizes *all, const batch *each, size_t head, size_t apart,
+                             size_t step) {
+    size_t pairs = all->pairs;
+    double *x = each->x + head * all->width, *restrict real = x, *restrict imaginary = x + apart;
+    const double *restrict cosines = each->cosines + head * pairs;
+    const double *restrict sines = each->sines + head * pairs;
     for (size_t i = 0; i < pairs; i++) {
         double a = real[i * step], b = imaginary[i * step];
         real[i * step] = a * cosines[i] - b * sines[i];
@@ -218,14 +239,15 @@ OPVET_INLINE void turn_pairs(const head *each, size_t pairs, size_t apart, size_
     }
 }
 
-static void store_head(const opvet_problem *problem, const sizes *all, const head *each,
-                       opvet_sink *sink) {
+static void store_heads(const opvet_problem *problem, const sizes *all, const batch *each,
+                        opvet_sink *sink) {
     (void)sink;
-    if (all->step == 1)
-        turn_pairs(each, all->pairs, all->pairs, 1);
-    else
-        turn_pairs(each, all->pairs, 1, 2);
-    problem->host->store(problem->dtype, each->x, all->width,
+    for (size_t head = 0; head < each->heads; head++)
+        if (all->step == 1)
+            turn_pairs(all, each, head, all->pairs, 1);
+        else
+            turn_pairs(all, each, head, 1, 2);
+    problem->host->store(problem->dtype, each->x, each->heads * all->width,
                          opvet_element(problem->outputs, each->first));
 }
 
@@ -238,7 +260,7 @@ typedef struct job {
 static void turn_heads(void *context, size_t index) {
     job *self = context;
     span heads = piece_of(self->work.units, self->work.grain, index);
-    if (visit_heads(self->problem, heads, store_head, NULL) != OPVET_OK) self->failed = true;
+    if (visit_heads(self->problem, heads, store_heads, NULL) != OPVET_OK) self->failed = true;
 }
 
 static opvet_status launch(const opvet_problem *problem) {

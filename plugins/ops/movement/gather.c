@@ -58,6 +58,13 @@ static void pick_elements(void *to, const void *from, const int64_t *places, siz
     }
 }
 
+/* Asks for a slice some turns before its own, so that several are on their way at once. */
+OPVET_INLINE void prefetch_slice(const char *x, const int64_t *places, size_t i, size_t count,
+                                 size_t bytes) {
+    enum { AHEAD = 24 };
+    if (i + AHEAD < count) __builtin_prefetch(x + (size_t)places[i + AHEAD] * bytes);
+}
+
 /* Finds the element of x for each of a block of y, and reads them one by one or in runs. */
 static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
                         opvet_sink *sink) {
@@ -83,6 +90,7 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
                 done += slices, pick += slices;
             }
             for (size_t i = 0; slice > 1 && i < slices; i++) {
+                prefetch_slice(from, places, i, slices, slice * size);
                 size_t part = opvet_lesser(slice - inside, block.count - done);
                 copy_bytes((char *)elements + done * size,
                            from + ((size_t)places[i] * slice + inside) * size, part * size);
@@ -108,8 +116,10 @@ typedef struct job {
 
 OPVET_INLINE void copy_slices(char *restrict y, const char *restrict x, const int64_t *places,
                               size_t count, size_t bytes) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (bytes > 8) prefetch_slice(x, places, i, count, bytes);
         copy_bytes(y + i * bytes, x + (size_t)places[i] * bytes, bytes);
+    }
 }
 
 static void copy_task(void *context, size_t index) {
