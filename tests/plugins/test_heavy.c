@@ -120,6 +120,56 @@ TEST(a_float64_reference_keeps_what_a_plain_sum_loses) {
     assert_true(result.own >= 0x1p-52 && result.own < result.error / 400);
 }
 
+/* 3 x 3 windows, 2 apart, with 1 of padding. */
+static double plain_pool(const double *x, int64_t height, int64_t width, int64_t row,
+                         int64_t column, bool averages) {
+    double sum = 0, terms = 0, most = -INFINITY;
+    for (int64_t tap = 0; tap < 9; tap++) {
+        int64_t down = 2 * row + tap / 3 - 1, across = 2 * column + tap % 3 - 1;
+        if (down < 0 || down >= height || across < 0 || across >= width) continue;
+        sum += x[down * width + across], terms++;
+        most = fmax(most, x[down * width + across]);
+    }
+    return averages ? sum / terms : most;
+}
+
+/* The reference and the kernel may cut the tensors up alike, so here plain loops judge both. */
+TEST(pools_hold_across_blocks) {
+    static const char *const inputs[] = {"2x300x3x3", "1x2x1500x3", "1x2x5x4500", "1x3x90x70"};
+    for (size_t i = 0; i < 2 * COUNT_OF(inputs); i++) {
+        char asked[128];
+        snprintf(asked, sizeof asked, "%s_pool %s attr.kernel_shape=3 attr.strides=2 attr.pads=1",
+                 i % 2 ? "average" : "max", inputs[i / 2]);
+        sitting self;
+        assert_true(sitting_open(&self, HEAVY, OPVET_FLOAT64, asked));
+        const int64_t *in = self.tensors[0].shape, *out = self.tensors[1].shape;
+        double *x = self.tensors[0].data, *y = self.tensors[1].data;
+        for (size_t j = 0; j < opvet_size(self.tensors); j++) x[j] = sin((double)j);
+        for (int64_t j = 0; j < (int64_t)opvet_size(self.tensors + 1); j++)
+            y[j] = plain_pool(x + j / out[3] / out[2] * in[2] * in[3], in[2], in[3],
+                              j / out[3] % out[2], j % out[3], i % 2);
+        assert_verdict(&self, true, 0, asked);
+        assert_own_kernels_pass(&self, asked);
+        sitting_close(&self);
+    }
+}
+
+/* (1 + e)^2 - (1 - e)^2 is 4 e, and float64 holds neither square. */
+TEST(a_float64_rotation_keeps_what_cancels) {
+    sitting self;
+    assert_true(sitting_open(&self, HEAVY, OPVET_FLOAT64, "rotary_embedding 1x1x1x2:1x1:1x1"));
+    double *x = self.tensors[0].data, *cosine = self.tensors[1].data, *sine = self.tensors[2].data;
+    const double step = 0x1.5555554p-26;
+    x[0] = *cosine = 1 + step, x[1] = *sine = 1 - step;
+    for (size_t build = 0; build < self.builds.build_count; build++) {
+        first_result result = {{keep_first}};
+        assert_int_equal(self.builds.builds[build]->ref(self.problem, 0, 1, &result.sink),
+                         OPVET_OK);
+        assert_near(result.exact, 4 * step, 0x1p-50 * step);
+    }
+    sitting_close(&self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(examples_hold_in_each_float),
@@ -127,6 +177,8 @@ int main(void) {
         cmocka_unit_test(bad_shapes_attributes_and_positions_are_refused),
         cmocka_unit_test(the_bound_counts_only_terms_that_are_not_zero_and_is_0_for_signs),
         cmocka_unit_test(a_float64_reference_keeps_what_a_plain_sum_loses),
+        cmocka_unit_test(pools_hold_across_blocks),
+        cmocka_unit_test(a_float64_rotation_keeps_what_cancels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

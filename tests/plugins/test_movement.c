@@ -55,6 +55,38 @@ TEST(a_scattered_sum_of_integers_wraps) {
     worked_check(MOVEMENT, &row, OPVET_INT8);
 }
 
+/* The reference and the kernel cut the tensors up alike, so here plain loops judge both. */
+static void check_scattered_sums(const char *form, int32_t axis) {
+    char asked[128];
+    snprintf(asked, sizeof asked, "scatter_elements %s attr.axis=%d attr.reduction=add", form,
+             axis);
+    sitting self;
+    assert_true(sitting_open(&self, MOVEMENT, OPVET_INT64, asked));
+    const opvet_tensor *x = self.tensors, *indices = x + 1;
+    int64_t *from = x->data, *places = indices->data, *updates = x[2].data, *y = x[3].data;
+    for (size_t i = 0; i < opvet_size(x); i++) y[i] = from[i] = (int64_t)i << 32;
+    for (size_t i = 0; i < opvet_size(indices); i++) {
+        places[i] = (int64_t)(i * i / 7) % x->shape[axis];
+        updates[i] = (int64_t)i + 1;
+        int64_t to = 0;
+        for (int32_t j = 0; j < x->rank; j++) {
+            int64_t place = (int64_t)i / opvet_stride(indices, j) % indices->shape[j];
+            to += (j == axis ? places[i] : place) * opvet_stride(x, j);
+        }
+        y[to] += updates[i];
+    }
+    assert_verdict(&self, true, 0, asked);
+    assert_own_kernels_pass(&self, asked);
+    sitting_close(&self);
+}
+
+TEST(a_scatter_holds_across_sheets) {
+    static const char *const forms[] = {"700x3x2:700x3x2:700x3x2", "700x3x5:450x2x4:450x2x4",
+                                        "3x2x1100:2x2x1030:2x2x1030", "2x1100x70:2x9x70:2x9x70"};
+    for (size_t i = 0; i < 3 * COUNT_OF(forms); i++)
+        check_scattered_sums(forms[i / 3], (int32_t)(i % 3));
+}
+
 TEST(bad_shapes_attributes_and_indices_are_refused) {
     for (size_t i = 0; i < COUNT_OF(REFUSED); i++)
         worked_check(MOVEMENT, &REFUSED[i], OPVET_FLOAT32);
@@ -64,6 +96,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(examples_hold_at_each_size_of_element),
         cmocka_unit_test(a_scattered_sum_of_integers_wraps),
+        cmocka_unit_test(a_scatter_holds_across_sheets),
         cmocka_unit_test(bad_shapes_attributes_and_indices_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
