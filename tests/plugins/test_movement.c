@@ -56,9 +56,9 @@ TEST(a_scattered_sum_of_integers_wraps) {
 }
 
 /* The reference and the kernel cut the tensors up alike, so here plain loops judge both. */
-static void check_scattered_sums(const char *form, int32_t axis) {
+static void check_scattered_sums(const char *inputs, int32_t axis) {
     char asked[128];
-    snprintf(asked, sizeof asked, "scatter_elements %s attr.axis=%d attr.reduction=add", form,
+    snprintf(asked, sizeof asked, "scatter_elements %s attr.axis=%d attr.reduction=add", inputs,
              axis);
     sitting self;
     assert_true(sitting_open(&self, MOVEMENT, OPVET_INT64, asked));
@@ -70,8 +70,8 @@ static void check_scattered_sums(const char *form, int32_t axis) {
         updates[i] = (int64_t)i + 1;
         int64_t to = 0;
         for (int32_t j = 0; j < x->rank; j++) {
-            int64_t place = (int64_t)i / opvet_stride(indices, j) % indices->shape[j];
-            to += (j == axis ? places[i] : place) * opvet_stride(x, j);
+            int64_t own = (int64_t)i / opvet_stride(indices, j) % indices->shape[j];
+            to += (j == axis ? places[i] : own) * opvet_stride(x, j);
         }
         y[to] += updates[i];
     }
