@@ -36,4 +36,6 @@ target_link_libraries(template_test PRIVATE opvet::headers PkgConfig::CMOCKA)
 target_compile_definitions(template_test PRIVATE PROGRAM="" PLUGIN="" SETTINGS="")
 
 target_compile_definitions(e2e.commands PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
-target_compile_definitions(e2e.tools PRIVATE IS_SANITIZED=$<BOOL:${OPVET_SANITIZE}>)
+foreach(name e2e.memory e2e.tools)
+    target_compile_definitions(${name} PRIVATE IS_SANITIZED=$<BOOL:${OPVET_SANITIZE}>)
+endforeach()

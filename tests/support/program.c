@@ -1,6 +1,7 @@
 #include "support/program.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
@@ -95,11 +96,13 @@ outcome shell(const char *format, ...) {
     pid_t child;
     cause ignored;
     int status;
+    struct rusage used;
     assert_true(process_start(&recipe, &child, &ignored));
-    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(wait4(child, &status, 0, &used), child);
     for (size_t i = 0; i < COUNT_OF(given); i++) close(given[i].ours);
     return (outcome){.command = command,
                      .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                     .peak_kib = used.ru_maxrss,
                      .out = contents_of(".out"),
                      .err = contents_of(".err"),
                      .lines = read_lines(contents_of(results_file))};

@@ -9,7 +9,8 @@
 /* It lives until the test ends. */
 typedef struct outcome {
     const char *command;
-    int status; /* 128 + the signal, if one ended it */
+    int status;    /* 128 + the signal, if one ended it */
+    long peak_kib; /* of the largest of its processes */
     const char *out, *err;
     json_t *lines; /* the lines of results.jsonl, if the command wrote it; a broken one fails */
 } outcome;
