@@ -42,6 +42,8 @@ size_t machine_free_memory(void) {
     return (size_t)fmax(0, fmin(room, room_under_limit(RLIMIT_DATA, "VmData:")));
 }
 
+double machine_memory_kills(void) { return file_read_number("/proc/vmstat", "oom_kill ", 0); }
+
 bool machine_check_memory(size_t bytes, size_t held, cause *why) {
     enum { BESIDE_TENSORS = 48 << 20 };
     if (bytes <= MACHINE_SMALL_BYTES) return true;

@@ -23,6 +23,9 @@ size_t machine_shared_memory(void);
 /* Those of them that ulimit lets this process take. */
 size_t machine_free_memory(void);
 
+/* How many processes the system has killed for want of memory, in any cgroup. */
+double machine_memory_kills(void);
+
 /* Fails with "needs ... of memory, and ... is free" unless it could take `bytes` for tensors, once
  * it has given back `held`. Small sizes pass unchecked, since a check takes a small case's time. */
 bool machine_check_memory(size_t bytes, size_t held, cause *why);

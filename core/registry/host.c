@@ -1,6 +1,7 @@
 #include "registry/host.h"
 
 #include "base/build_cache.h"
+#include "base/machine.h"
 #include "numeric/array.h"
 #include "numeric/cpu.h"
 #include "numeric/view.h"
@@ -51,6 +52,11 @@ static opvet_status compile(const opvet_host *services, const opvet_compilation 
 
 static void keep_no_clock(double allowance) { (void)allowance; }
 
+static bool has_memory(size_t bytes) {
+    cause ignored;
+    return machine_check_memory(bytes, 0, &ignored);
+}
+
 void host_init(host *self, pool *threads) {
     const array_functions *array = array_best();
     *self = (host){.threads = threads};
@@ -69,6 +75,7 @@ void host_init(host *self, pool *threads) {
         .math = array->math,
         .compile = compile,
         .restart_clock = keep_no_clock,
+        .has_memory = has_memory,
     };
 }
 

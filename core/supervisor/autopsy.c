@@ -56,6 +56,8 @@ static void explain_end(const board *shared, const demise *end, text *out) {
                                             : 0;
     if (end->timed_out) {
         text_add_format(out, "did not return within %g s", end->time_limit);
+    } else if (end->lacked_memory) {
+        text_add(out, "ran out of memory, and the system killed it");
     } else if (!number && end->is_wrapped) {
         text_add_format(out, "did not finish: the wrapper exited with status %d",
                         WEXITSTATUS(end->status));
@@ -68,7 +70,6 @@ static void explain_end(const board *shared, const demise *end, text *out) {
             text_add(out, " on a null pointer");
         else if (has_address(shared) && shared->stack_start - shared->address < STACK_GAP_BYTES)
             text_add(out, ": it overflowed its stack");
-        if (number == SIGKILL) text_add(out, ", which also ends a process when memory runs out");
     }
 }
 
@@ -110,7 +111,7 @@ static const char *actor_of(phase doing) {
 result autopsy(arena *owner, const board *shared, const demise *end) {
     result found = {STATUS_ERROR, .encoded = shared->has_case ? subject_of(owner, shared) : NULL};
     text message = {0};
-    if (end->phase == PHASE_LAUNCHING && found.encoded) {
+    if (end->phase == PHASE_LAUNCHING && found.encoded && !end->lacked_memory) {
         found.status = STATUS_FAIL;
         found.fault = explain_launch(shared, end, &message);
     } else {

@@ -4,6 +4,6 @@
 #include "model/result.h"
 #include "supervisor/child.h"
 
-/* A failure if it died in a launch, else an error; if it died loading a plugin, the message starts
- * with the plugin's path. The strings go into `owner`. */
+/* A failure if it died in a launch with memory to spare, else an error; if it died loading a
+ * plugin, the message starts with the plugin's path. The strings go into `owner`. */
 result autopsy(arena *owner, const board *shared, const demise *end);

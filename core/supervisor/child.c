@@ -83,6 +83,7 @@ bool child_start(child *self, const child_recipe *recipe, cause *why) {
         setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){5}, sizeof(struct timeval));
         ok = spawn(self, recipe, ends[1], page, why);
         close(ends[1]);
+        self->memory_kills = machine_memory_kills();
     }
     if (page >= 0) close(page);
     self->socket = ends[0];
@@ -145,6 +146,8 @@ static void look_at(child *self, bool is_readable) {
     self->end.timed_out =
         !is_gone && !self->is_wrapped && deadline > 0 && now > deadline + GRACE_SECONDS;
     if (is_gone || self->end.timed_out) bury(self);
+    self->end.lacked_memory =
+        is_gone && self->end.status == SIGKILL && machine_memory_kills() > self->memory_kills;
 }
 
 void child_await(child *all, size_t count) {

@@ -23,7 +23,7 @@ typedef enum child_state {
 /* How a worker ended. */
 typedef struct demise {
     int status; /* from waitpid */
-    bool timed_out, is_wrapped;
+    bool timed_out, is_wrapped, lacked_memory;
     phase phase;
     double time_limit;
 } demise;
@@ -36,7 +36,8 @@ typedef struct child {
     bool is_wrapped;
     board *shared;
     vigil clock;
-    size_t taken; /* of the board's results */
+    double memory_kills; /* at its start */
+    size_t taken;        /* of the board's results */
     text reply;
     demise end;
 } child;

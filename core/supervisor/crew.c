@@ -69,6 +69,7 @@ result crew_bury(crew *self, arena *owner, size_t seat) {
         fault_is_among(found.fault, self->asked->xfail.faults))
         found.status = STATUS_XFAIL;
     if (found.status == STATUS_ERROR && self->asked && self->asked->call &&
+        !worker->end.lacked_memory &&
         (worker->end.phase == PHASE_GENERATING || worker->end.phase == PHASE_JUDGING))
         found.message = arena_format(
             owner, "%s\nif the kernel wrote over other memory, --sanitize address shows where",

@@ -91,6 +91,10 @@ struct opvet_host {
     /* For a device that compiles inside a launch: starts the launch's time limit anew, with
      * `allowance` seconds more. Call it again with 0 once the kernel runs, and report `seconds`. */
     void (*restart_clock)(double allowance);
+
+    /* Whether so many bytes are free. Under a cgroup malloc gives more, and using them kills the
+     * process. Any thread may ask. */
+    bool (*has_memory)(size_t bytes);
 };
 
 #endif

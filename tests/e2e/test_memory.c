@@ -37,7 +37,7 @@ TEST(what_is_kept_only_for_speed_gives_way) {
     enum { FREE = 64 };
     static const char *const calls[] = {
         "run equal --dtype float64 --shape 400000 --variant baseline",
-        "tune selu --dtype float32 --shape 1500000 --level smoke --samples 1 --trials 1 --tune "
+        "tune selu --dtype float32 --shape 2000000 --level smoke --samples 1 --trials 1 --tune "
         "N=1,2 "
         "--library \"$PWD/k.so\" --call 'y[i] = scalar(x[i])'"};
     skip_if_sanitized();
@@ -54,6 +54,21 @@ TEST(a_dump_that_would_not_fit_is_refused) {
     assert_refused(with_free_memory(100, "run selu --dtype float16 --shape 10000000 --level smoke "
                                          "--build-only --dump made"),
                    "saving the tensors: needs");
+}
+
+TEST(so_is_an_operators_working_memory) {
+    skip_without("opvet describe softmax");
+    assert_refused(
+        with_free_memory(100, "run softmax --dtype float16 --shape 8000000 --level smoke"),
+        "out of memory");
+}
+
+TEST(a_kernel_is_not_blamed_when_the_system_runs_out) {
+    scratch_write("vmstat", "oom_kill 7\n");
+    const char *start = "mount --bind vmstat /proc/vmstat && opvet run --shape 1";
+    assert_status(shell_with_mounts(formatted("%s " UNRULY, start, "is_killed")), 1);
+    assert_refused(shell_with_mounts(formatted("%s " UNRULY, start, "seems_out_of_memory")),
+                   "ran out of memory");
 }
 
 /* Each test has 1,000 shapes, and some tens of cases for each. */
@@ -83,6 +98,8 @@ int main(void) {
         unruly_test(workers_give_back_what_they_hold_before_a_case_that_needs_it),
         unruly_test(what_is_kept_only_for_speed_gives_way),
         unruly_test(a_dump_that_would_not_fit_is_refused),
+        unruly_test(so_is_an_operators_working_memory),
+        unruly_test(a_kernel_is_not_blamed_when_the_system_runs_out),
         unruly_test(memory_is_flat_over_a_long_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -194,7 +194,7 @@ static inline double *opvet_allot_rows(const opvet_row_walk *walk, opvet_piece *
                    (piece->in_lanes || walk->width > 1 ? OPVET_PANEL_ARRAYS : 2) * spare;
     for (int32_t i = 0; i < problem->input_count; i++)
         total += opvet_padded(opvet_input_room(walk, i));
-    double *all = (double *)opvet_scratch(total, sizeof(double)), *next = all;
+    double *all = (double *)opvet_scratch(problem->host, total, sizeof(double)), *next = all;
     if (!all) return NULL;
 
     for (int32_t i = 0; i < problem->input_count; i++) {

@@ -360,9 +360,10 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
     unit_state self = {problem, attention_sizes_of(problem)};
     const attention_sizes *all = &self.all;
     size_t rows = block_queries(all), blocks = opvet_ceil_div(all->queries, rows);
-    if (product_open(&self.scores, rows, all->keys, all->depth) &&
-        product_open(&self.values, rows, all->width, all->keys))
-        self.key_norms = opvet_scratch(2 * self.scores.pitch + all->width, sizeof(double));
+    if (product_open(&self.scores, problem->host, rows, all->keys, all->depth) &&
+        product_open(&self.values, problem->host, rows, all->width, all->keys))
+        self.key_norms =
+            opvet_scratch(problem->host, 2 * self.scores.pitch + all->width, sizeof(double));
     for (size_t unit = first; self.key_norms && unit < first + count; unit++) {
         self.spare = self.key_norms + self.scores.pitch;
         self.head = unit / blocks;

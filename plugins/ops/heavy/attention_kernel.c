@@ -94,7 +94,8 @@ static void attend(const job *self, size_t block, char *scores) {
 static void attend_blocks(void *context, size_t index) {
     job *self = context;
     span blocks = piece_of(self->blocks, self->per_task, index);
-    char *scores = opvet_scratch(self->rows * self->pitch, self->tensors.size);
+    char *scores =
+        opvet_scratch(self->tensors.problem->host, self->rows * self->pitch, self->tensors.size);
     if (!scores) self->tensors.lacks_memory = true;
     for (size_t i = 0; scores && i < blocks.count; i++) attend(self, blocks.first + i, scores);
     free(scores);

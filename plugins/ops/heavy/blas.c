@@ -116,7 +116,7 @@ opvet_status working_open(working *self, const opvet_problem *problem) {
         const opvet_tensor *tensor = tensor_at(problem, i);
         self->data[i] = tensor->data;
         if (!is_converted(tensor)) continue;
-        self->data[i] = opvet_scratch(opvet_size(tensor), self->size);
+        self->data[i] = opvet_scratch(problem->host, opvet_size(tensor), self->size);
         if (!self->data[i]) self->lacks_memory = true;
     }
     if (self->lacks_memory) return working_close(self);

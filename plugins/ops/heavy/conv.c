@@ -291,7 +291,8 @@ static void convolve_tiles(void *context, size_t index) {
     job *self = context;
     span tiles = piece_of(self->tiles, self->per_task, index);
     char *patches =
-        opvet_scratch(self->is_pointwise ? 0 : self->all.depth * self->columns, self->tensors.size);
+        opvet_scratch(self->tensors.problem->host,
+                      self->is_pointwise ? 0 : self->all.depth * self->columns, self->tensors.size);
     if (!patches) self->tensors.lacks_memory = true;
     for (size_t i = 0; patches && i < tiles.count; i++)
         convolve_tile(self, tiles.first + i, patches);

@@ -56,7 +56,8 @@ static void load_block(pool_block *block, size_t index) {
 opvet_status pool_each_block(const opvet_problem *problem, span blocks, pool_finish *finish,
                              void *context) {
     pool_plan plan = pool_plan_of(problem);
-    pool_block block = {problem, &plan, .x = opvet_scratch(plan.room, sizeof(double))};
+    pool_block block = {problem, &plan,
+                        .x = opvet_scratch(problem->host, plan.room, sizeof(double))};
     if (!block.x) return fail_memory(problem->host);
     for (size_t i = blocks.first; i < blocks.first + blocks.count; i++) {
         load_block(&block, i);

@@ -58,7 +58,7 @@ static void pool_row(const job *self, size_t row, double *line, double *x, doubl
 
 static void pool_rows(void *context, size_t index) {
     job *self = context;
-    double *line = opvet_scratch(3 * self->line, sizeof *line);
+    double *line = opvet_scratch(self->problem->host, 3 * self->line, sizeof *line);
     if (!line) {
         self->lacks_memory = true;
         return;
@@ -123,7 +123,7 @@ static opvet_status launch(const opvet_problem *problem, bool averages) {
     self.parts = opvet_size(problem->outputs) / count;
     self.per_task =
         opvet_ceil_div(TASK_ELEMENTS, self.line * self.slides.taps / (size_t)across->kernel);
-    double *scales = opvet_scratch(count, sizeof *scales);
+    double *scales = opvet_scratch(problem->host, count, sizeof *scales);
     if (!scales) return fail_memory(problem->host);
     for (size_t i = 0; averages && i < count; i++)
         scales[i] = 1 / counted_taps(problem, across, (int64_t)i);

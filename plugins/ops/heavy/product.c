@@ -25,13 +25,14 @@ static lines take_lines(double **next, size_t count) {
     return (lines){all, all + count, all + 2 * count, all + 3 * count, all + 4 * count};
 }
 
-bool product_open(product_room *room, size_t rows, size_t columns, size_t depth) {
+bool product_open(product_room *room, const opvet_host *host, size_t rows, size_t columns,
+                  size_t depth) {
     rows = round_up(rows, TILE_ROWS);
     depth = opvet_lesser(depth, PANEL_DEPTH);
     size_t pitch = round_up(columns, TILE_COLUMNS), results = rows * pitch;
     size_t panel = depth * opvet_lesser(pitch, PANEL_COLUMNS) + TILE_COLUMNS;
     double *next =
-        opvet_scratch(3 * results + 5 * (pitch + rows) + panel + rows * depth, sizeof *next);
+        opvet_scratch(host, 3 * results + 5 * (pitch + rows) + panel + rows * depth, sizeof *next);
     if (!next) return false;
     room->pitch = pitch;
     room->sums = take(&next, results);

@@ -36,8 +36,8 @@ typedef struct product_room {
     double *lost, *left, *right;
 } product_room;
 
-bool product_open(product_room *room, size_t rows, size_t columns, size_t depth)
-    PER_BUILD(product_open);
+bool product_open(product_room *room, const opvet_host *host, size_t rows, size_t columns,
+                  size_t depth) PER_BUILD(product_open);
 
 static inline void product_close(product_room *room) { free(room->sums); }
 

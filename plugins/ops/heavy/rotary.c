@@ -160,7 +160,7 @@ static opvet_status visit_heads(const opvet_problem *problem, span heads, batch_
     const opvet_host *host = problem->host;
     sizes all = sizes_of(problem);
     size_t most = opvet_ceil_div(OPVET_BLOCK / 2, all.width), size = most * all.width;
-    double *x = opvet_scratch(5 * size, sizeof *x);
+    double *x = opvet_scratch(problem->host, 5 * size, sizeof *x);
     if (!x) return fail_memory(host);
     batch each = {0, 0, x, x + size, x + 2 * size, x + 3 * size, x + 4 * size};
     bool is_cached = true;

@@ -153,7 +153,8 @@ opvet_status stack_ref(const opvet_problem *problem, const stack *all, span unit
     results.problem = problem, results.sink = sink;
     results.first = results.count = 0;
     product_room room;
-    if (!product_open(&room, rows, columns, all->depth)) return fail_memory(problem->host);
+    if (!product_open(&room, problem->host, rows, columns, all->depth))
+        return fail_memory(problem->host);
     for (size_t unit = units.first; unit < units.first + units.count; unit++) {
         affine map = all->at(problem, all, unit / across / down);
         product block = {problem,

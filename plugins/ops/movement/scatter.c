@@ -204,7 +204,7 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
                         opvet_sink *sink) {
     layout sheets = layout_of(problem);
     size_t size = sheet_size(&sheets);
-    double *memory = opvet_scratch(size, 3 * sizeof *memory);
+    double *memory = opvet_scratch(problem->host, size, 3 * sizeof *memory);
     if (!memory) return problem->host->fail(problem->host, "out of memory");
     results all = {(number *)memory, memory + size, memory + 2 * size};
     opvet_status status = OPVET_OK;

@@ -63,7 +63,9 @@ TEST(a_death_with_no_address_gets_its_likely_cause) {
     expect((demise){.phase = PHASE_LAUNCHING}, STATUS_FAIL, FAULT_CRASH, "needs = FEATURE");
     start(0, 0, 0, 0);
     expect((demise){.status = SIGKILL, .phase = PHASE_LAUNCHING}, STATUS_FAIL, FAULT_CRASH,
-           "memory runs out");
+           "signal 9");
+    expect((demise){.status = SIGKILL, .lacked_memory = true, .phase = PHASE_LAUNCHING},
+           STATUS_ERROR, 0, "ran out of memory");
     expect(
         (demise){.status = SIGKILL, .timed_out = true, .phase = PHASE_LAUNCHING, .time_limit = 2},
         STATUS_FAIL, FAULT_TIMEOUT, "within 2 s");
