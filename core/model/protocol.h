@@ -83,6 +83,7 @@ typedef struct board {
     _Atomic phase phase;
     _Atomic double deadline; /* on that clock; 0 for none */
     double time_limit;
+    double allowance; /* beyond it, while a device compiles or watches the kernel */
     position at;
     bool has_case;
 

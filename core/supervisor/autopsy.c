@@ -111,7 +111,11 @@ static const char *actor_of(phase doing) {
 result autopsy(arena *owner, const board *shared, const demise *end) {
     result found = {STATUS_ERROR, .encoded = shared->has_case ? subject_of(owner, shared) : NULL};
     text message = {0};
-    if (end->phase == PHASE_LAUNCHING && found.encoded && !end->lacked_memory) {
+    if (end->phase == PHASE_LAUNCHING && end->timed_out && shared->allowance > 0) {
+        text_add_format(&message,
+                        "the device took over %g s to compile the kernel, or to watch it for races",
+                        end->time_limit + shared->allowance);
+    } else if (end->phase == PHASE_LAUNCHING && found.encoded && !end->lacked_memory) {
         found.status = STATUS_FAIL;
         found.fault = explain_launch(shared, end, &message);
     } else {

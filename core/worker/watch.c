@@ -59,6 +59,7 @@ board *watch_start(void) {
 moment watch_enter(board *shared, phase next, double seconds) {
     moment now = vigil_read(&shared->clock);
     shared->time_limit = seconds;
+    shared->allowance = 0;
     atomic_store_explicit(&shared->deadline, seconds > 0 ? now.watched + seconds : 0,
                           memory_order_release);
     atomic_store_explicit(&shared->phase, next, memory_order_release);
@@ -66,6 +67,7 @@ moment watch_enter(board *shared, phase next, double seconds) {
 }
 
 void watch_restart_clock(double allowance) {
+    watched->allowance = allowance;
     if (watched->time_limit > 0)
         watched->deadline = vigil_read(&watched->clock).watched + watched->time_limit + allowance;
 }

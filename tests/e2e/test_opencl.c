@@ -77,6 +77,27 @@ TEST(the_monitor_names_both_sides_of_a_race_unless_it_is_off) {
     assert_status(RUN("--config off.ini %s", flags), 0);
 }
 
+/* With 16 threads, a launch of 20 ms is too long to watch whole. */
+TEST(the_monitor_watches_one_group_of_a_long_launch) {
+    for (int tiles = 1; tiles <= 2; tiles++) {
+        outcome ran =
+            shell("POCL_MAX_PTHREAD_COUNT=16 opvet run " ZOO "mean_square.ini --test '*_two_tiles' "
+                  "--call 'tiled_slowly(x, y, (uint) x.cols, %d, 50000000)' --case 'op=mean_square "
+                  "device=opencl dtype=float32 shape=2x200 attr.axis=-1 pattern=usual seed=1 "
+                  "variant=call'",
+                  tiles);
+        assert_status(ran, tiles == 1);
+        assert_contains(ran.out, tiles == 1 ? "a race on tiles" : "1 passed");
+        assert_lacks(ran.err, "warning");
+    }
+}
+
+TEST(a_kernel_that_the_monitor_cannot_watch_is_warned_of) {
+    outcome ran = run_user("level = full\ncflags = -DFACTOR=1 -Dopvet_identify=other");
+    assert_status(ran, 0);
+    assert_contains(ran.err, "warning: the monitor can't watch copy");
+}
+
 TEST(a_dump_has_the_binary_of_each_build) {
     assert_status(RUN(ZOO "others.ini --test '*_built_for_its_shape' --level smoke --build-only "
                           "--dump out"),
@@ -100,6 +121,8 @@ int main(void) {
         program_test(copied_memory_and_parallel_blocks_give_the_same_verdicts),
         program_test(a_call_that_cannot_be_right_is_refused_with_its_cause),
         program_test(the_monitor_names_both_sides_of_a_race_unless_it_is_off),
+        program_test(the_monitor_watches_one_group_of_a_long_launch),
+        program_test(a_kernel_that_the_monitor_cannot_watch_is_warned_of),
         program_test(a_dump_has_the_binary_of_each_build),
         program_test(a_kernel_is_timed),
     };

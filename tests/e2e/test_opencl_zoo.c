@@ -1,7 +1,7 @@
 /* The zoo of OpenCL kernels. */
 #include "support/zoo.h"
 
-enum { RIGHT_KERNELS = 18 };
+enum { RIGHT_KERNELS = 19 };
 
 static const zoo_fault WRONG[] = {
     {"mean_square_short_scratch", "out_of_bounds"},
@@ -19,6 +19,10 @@ static const zoo_fault WRONG[] = {
     {"mean_square_groups_sum_not_atomic", "nondeterministic"},
     {"mean_square_short_local_array", "out_of_bounds"},
     {"mean_square_local_size_in_elements", "out_of_bounds"},
+    {"mean_square_barrier_for_some", "nondeterministic"},
+    {"mean_square_private_array_overrun", "out_of_bounds"},
+    {"mean_square_atomic_only_in_the_group", "nondeterministic"},
+    {"mean_square_counted_sum_not_atomic", "nondeterministic"},
     {"equal_stores_mask", "mismatch"},
     {"mov_rounds_down", "unwritten"},
     {"selu_surplus_work_items", "out_of_bounds"},

@@ -88,8 +88,10 @@ static opvet_status fail_with_log(const opencl_device *self, const unit *from, c
 static cl_program program_of(const opencl_device *self, const unit *from, edition which,
                              const lane *on, cl_int *error) {
     const char *texts[] = {which >= EDITION_REORDERED ? SOURCE_REORDER : "\n",
-                           which == EDITION_MONITORED ? SOURCE_MONITOR : "\n", from->source};
-    return self->cl.CreateProgramWithSource(on->context, 3, texts, NULL, error);
+                           which == EDITION_SAMPLED ? "#define OPVET_SAMPLES\n" : "\n",
+                           which >= EDITION_MONITORED ? SOURCE_MONITOR : "\n", from->source};
+    return self->cl.CreateProgramWithSource(on->context, sizeof texts / sizeof *texts, texts, NULL,
+                                            error);
 }
 
 /* PoCL takes IR in place of a binary. Replaces `*program`, if it succeeds. */
@@ -119,7 +121,7 @@ static opvet_status compile(opencl_device *self, unit *from, edition which, cons
     if (!program) return driver_check(self->host, error, "make a program");
     handlers kept;
     handlers_save(&kept);
-    if (which == EDITION_MONITORED) error = instrument_program(self, from, on, &program);
+    if (which >= EDITION_MONITORED) error = instrument_program(self, from, on, &program);
     if (error == CL_SUCCESS)
         error = self->cl.BuildProgram(program, 1, &on->id, from->flags, NULL, NULL);
     handlers_restore(&kept);

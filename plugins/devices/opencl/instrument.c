@@ -15,6 +15,7 @@ typedef struct editor {
     ir kernel, who;
     ir note, tell, identify; /* of source/monitor.cl */
     site_list *sites;
+    courses ways;
 } editor;
 
 /* CL_PROGRAM_BINARIES holds the same file, but PoCL clears 256 MiB to give it. */
@@ -66,6 +67,31 @@ static ir as_word(const editor *self, ir pointer) {
                    : self->api.ConstInt(self->word, 0, false);
 }
 
+static uint64_t ahead_of(const editor *self, ir branch, unsigned side) {
+    return courses_ahead(&self->ways, self->api.GetSuccessor(branch, side));
+}
+
+/* A side with nothing ahead never ends, or can't be taken. */
+static bool parts_ways(const editor *self, ir branch) {
+    uint64_t taken = ahead_of(self, branch, 0), other = ahead_of(self, branch, 1);
+    return taken && other && taken != other;
+}
+
+static ir address_of(const editor *self, const found_site *found, ir instruction) {
+    const llvm *api = &self->api;
+    if (found->is.kind == SITE_BRANCH)
+        return api->BuildSelect(self->builder, api->GetCondition(instruction),
+                                api->ConstInt(self->word, ahead_of(self, instruction, 0), false),
+                                api->ConstInt(self->word, ahead_of(self, instruction, 1), false),
+                                "");
+    ir address = as_word(self, found->pointer);
+    if (!found->index) return address;
+    ir index = api->BuildZExtOrBitCast(self->builder, found->index, self->word, "");
+    ir stride = api->ConstInt(self->word, found->stride, false);
+    return api->BuildAdd(self->builder, address, api->BuildMul(self->builder, index, stride, ""),
+                         "");
+}
+
 static bool add_note(const editor *self, const found_site *found, ir before) {
     const llvm *api = &self->api;
     site_list *sites = self->sites;
@@ -76,15 +102,8 @@ static bool add_note(const editor *self, const found_site *found, ir before) {
         sites->items = grown;
     }
     api->PositionBuilderBefore(self->builder, before);
-    ir address = as_word(self, found->pointer);
-    if (found->index) {
-        ir index = api->BuildZExtOrBitCast(self->builder, found->index, self->word, "");
-        ir stride = api->ConstInt(self->word, found->stride, false);
-        address = api->BuildAdd(self->builder, address,
-                                api->BuildMul(self->builder, index, stride, ""), "");
-    }
-    ir words[] = {self->who, api->ConstInt(self->word, sites->count, false), address,
-                  as_word(self, found->object)};
+    ir words[] = {self->who, api->ConstInt(self->word, sites->count, false),
+                  address_of(self, found, before), as_word(self, found->object)};
     api->BuildCall2(self->builder, api->GlobalGetValueType(self->note), self->note, words,
                     sizeof words / sizeof(ir), "");
     sites->items[sites->count++] = found->is;
@@ -98,9 +117,11 @@ static bool add_notes(const editor *self, ir block) {
         next = api->GetNextInstruction(each);
         found_site found[2];
         size_t count = site_find(api, self->module, self->kernel, each, found);
+        if (count && found->is.kind == SITE_BRANCH && !parts_ways(self, each)) continue;
         for (size_t i = 0; i < count; i++)
             if (!add_note(self, &found[i], each) ||
-                (found[i].is.kind == SITE_WRITE && !add_note(self, &WRITTEN, next)))
+                (found[i].is.kind == SITE_WRITE && !found[i].is.is_private &&
+                 !add_note(self, &WRITTEN, next)))
                 return false;
     }
     return true;
@@ -131,7 +152,7 @@ static bool rewrite(editor *self, const char *symbol) {
     self->identify = api->GetNamedFunction(self->module, "opvet_identify");
     if (!self->kernel || !self->note || !self->tell || !self->identify) return false;
     define_tell(self);
-    if (!flatten(self)) return false;
+    if (!flatten(self) || !courses_find(api, self->module, self->kernel, &self->ways)) return false;
     api->PositionBuilderBefore(self->builder,
                                api->GetFirstInstruction(api->GetFirstBasicBlock(self->kernel)));
     self->who = api->BuildCall2(self->builder, api->GlobalGetValueType(self->identify),
@@ -149,6 +170,7 @@ unsigned char *instrument(void *program, const char *symbol, site_list *sites, s
     editor self = {.sites = sites};
     const llvm *api = &self.api;
     if (!llvm_find(&self.api)) return NULL;
+    sites->count = 0;
     self.context = api->ContextCreate();
     self.builder = api->CreateBuilderInContext(self.context);
     self.word = api->Int64TypeInContext(self.context);
@@ -160,6 +182,7 @@ unsigned char *instrument(void *program, const char *symbol, site_list *sites, s
         if (bitcode) memcpy(bitcode, api->GetBufferStart(buffer), *size);
         api->DisposeMemoryBuffer(buffer);
     }
+    courses_free(&self.ways);
     api->DisposeBuilder(self.builder);
     api->ContextDispose(self.context); /* and its module */
     return bitcode;

@@ -1,5 +1,4 @@
 /* Enqueues kernels, waits for them, and times them by their events. */
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -14,8 +13,7 @@ enum {
     SOIL_PADDING = 4096 /* that a driver may put between a kernel's arrays */
 };
 
-static const double COMPILE_SECONDS = 120;
-static const double SHORT_SECONDS = 0.02, MONITORED_CORE_SECONDS = 0.25, MONITORED_ALLOWANCE = 60;
+static const double COMPILE_SECONDS = 900;
 
 typedef struct range {
     cl_uint rank;
@@ -81,7 +79,7 @@ static opvet_status submit(opencl_device *self, function *called, edition which,
     if (!code->has_run) self->host->restart_clock(COMPILE_SECONDS);
     /* See source/monitor.cl. */
     const size_t offset[OPVET_MAX_LAUNCH_RANK] = {
-        which == EDITION_MONITORED ? (uintptr_t)self->monitor : 0};
+        which >= EDITION_MONITORED ? (uintptr_t)self->monitor : 0};
     cl_event event;
     cl_int error = self->cl.EnqueueNDRangeKernel(
         self->current.on->queue, code->kernel, sizes.rank, offset, sizes.global,
@@ -99,7 +97,7 @@ static opvet_status submit(opencl_device *self, function *called, edition which,
     return OPVET_OK;
 }
 
-static opvet_status build_late(opencl_device *self, function *called, edition which) {
+opvet_status launch_build(opencl_device *self, function *called, edition which) {
     if (called->editions[which].kernel) return OPVET_OK;
     self->host->restart_clock(COMPILE_SECONDS);
     opvet_status status = build_edition(self, called, which);
@@ -128,7 +126,7 @@ static opvet_status soil(opencl_device *self, size_t bytes) {
                        .grid = {1, {(uint64_t)SOIL_GROUPS * self->facts.units}},
                        .block = {1, {self->facts.is_serial ? 1 : SOIL_THREADS}}};
     if (build_tools(self) != OPVET_OK ||
-        build_late(self, self->tools[TOOL_SOIL], EDITION_USUAL) != OPVET_OK)
+        launch_build(self, self->tools[TOOL_SOIL], EDITION_USUAL) != OPVET_OK)
         return OPVET_FAILED;
     return submit(self, self->tools[TOOL_SOIL], EDITION_USUAL, &call, false);
 }
@@ -140,9 +138,9 @@ static size_t local_bytes(const function *called, edition which, const opvet_cal
     return bytes;
 }
 
-static opvet_status enqueue(opencl_device *self, function *called, edition which,
+opvet_status launch_edition(opencl_device *self, function *called, edition which,
                             const opvet_call *call) {
-    if (build_late(self, called, which) != OPVET_OK) return OPVET_FAILED;
+    if (launch_build(self, called, which) != OPVET_OK) return OPVET_FAILED;
     size_t bytes = local_bytes(called, which, call);
     if (bytes > self->local_bytes)
         return self->host->fail(self->host,
@@ -156,8 +154,8 @@ static opvet_status enqueue(opencl_device *self, function *called, edition which
 
 opvet_status launch_enqueue(void *device, void *called, const opvet_call *call) {
     opencl_device *self = device;
-    return enqueue(self, called, self->current.on == &self->twin ? EDITION_TWIN : EDITION_USUAL,
-                   call);
+    return launch_edition(self, called,
+                          self->current.on == &self->twin ? EDITION_TWIN : EDITION_USUAL, call);
 }
 
 static cl_ulong time_of(const opencl_device *self, cl_event event, cl_profiling_info moment) {
@@ -186,8 +184,7 @@ static void observe(const opencl_device *self, cl_int error, opvet_observation *
     }
 }
 
-/* Waits for the flight, whether or not all of it could be enqueued, and gives `status` back. */
-static opvet_status land(opencl_device *self, opvet_status status, opvet_observation *seen) {
+opvet_status launch_land(opencl_device *self, opvet_status status, opvet_observation *seen) {
     flight *current = &self->current;
     observe(self, self->cl.Finish(current->on->queue), seen);
     if (seen->is_fatal) return OPVET_OK;
@@ -213,7 +210,7 @@ opvet_status launch_kernel(void *device, opvet_launch *kernel, const opvet_probl
     self->current.junk = seen->junk;
     self->current.on = self->twin.id && is_small(problem) ? &self->twin : &self->usual;
     if (lane_open(self, self->current.on) != OPVET_OK) return OPVET_FAILED;
-    return land(self, kernel(problem), seen);
+    return launch_land(self, kernel(problem), seen);
 }
 
 opvet_status launch_tool(opencl_device *self, lane *on, tool which, const opvet_call *call,
@@ -221,86 +218,14 @@ opvet_status launch_tool(opencl_device *self, lane *on, tool which, const opvet_
     opvet_observation seen = {0};
     self->current.on = on;
     if (lane_open(self, on) != OPVET_OK || build_tools(self) != OPVET_OK) return OPVET_FAILED;
-    opvet_status status = land(self, launch_enqueue(self, self->tools[which], call), &seen);
+    opvet_status status = launch_land(self, launch_enqueue(self, self->tools[which], call), &seen);
     *seconds = seen.seconds;
     return seen.fault ? self->host->fail(self->host, "%s", seen.detail) : status;
 }
 
-static opvet_status mark(opencl_device *self) {
+opvet_status launch_mark(opencl_device *self) {
     cl_event event;
     cl_int error = self->cl.EnqueueMarkerWithWaitList(self->usual.queue, 0, NULL, &event);
     if (error == CL_SUCCESS) record(self, event);
     return driver_check(self->host, error, "enqueue a marker");
-}
-
-/* The function gets a cl_mem for each tensor, and the cl_command_queue for `stream`. */
-static opvet_status call_host(opencl_device *self, const function *called, const opvet_call *call) {
-    if (signature_prepare(self->host, &self->signature, call) != OPVET_OK) return OPVET_FAILED;
-    uint64_t words[MOST_ARGUMENTS];
-    for (size_t i = 0; i < call->argument_count; i++) {
-        const opvet_argument *argument = &call->arguments[i];
-        cl_mem buffer;
-        if (memory_view(self, argument->tensor, &buffer) != OPVET_OK) return OPVET_FAILED;
-        words[i] = argument->kind == OPVET_ARGUMENT_STREAM    ? (uintptr_t)self->usual.queue
-                   : argument->kind == OPVET_ARGUMENT_POINTER ? (uintptr_t)buffer
-                                                              : argument->bits;
-    }
-    if (mark(self) != OPVET_OK) return OPVET_FAILED;
-    signature_call(&self->signature, called->on_host, words);
-    return mark(self);
-}
-
-/* Of its last two usual launches, since one time alone may be long by chance. */
-static double usual_seconds(const function *called) {
-    return fmin(called->seconds[0], called->seconds[1]);
-}
-
-/* On one thread and with a call at each access, a long launch would take minutes. */
-static bool is_worth_monitoring(const opencl_device *self, const function *called) {
-    return usual_seconds(called) <= fmax(SHORT_SECONDS, MONITORED_CORE_SECONDS / self->facts.units);
-}
-
-/* The most searching edition that the call asks for and that builds. */
-static opvet_status choose_edition(opencl_device *self, function *called, const opvet_call *call,
-                                   edition *which) {
-    const bool *is_refused = called->from->is_refused;
-    *which = call->is_reordered ? EDITION_REORDERED : EDITION_USUAL;
-    if (call->is_reordered && self->monitor && is_worth_monitoring(self, called) &&
-        arguments_measure(self, called, call))
-        *which = EDITION_MONITORED;
-    for (; *which >= EDITION_REORDERED; --*which) {
-        if (!is_refused[*which] && build_late(self, called, *which) == OPVET_OK) return OPVET_OK;
-        if (!is_refused[*which]) return OPVET_FAILED;
-    }
-    *which = EDITION_USUAL;
-    return OPVET_OK;
-}
-
-static opvet_status call_kernel(opencl_device *self, function *called, const opvet_call *call,
-                                opvet_observation *seen) {
-    if (!called->is_checked && arguments_check(self, called, call) != OPVET_OK) return OPVET_FAILED;
-    called->is_checked = true;
-    edition which;
-    if (choose_edition(self, called, call, &which) != OPVET_OK) return OPVET_FAILED;
-    if (which == EDITION_MONITORED) {
-        self->current.on = &self->narrow;
-        monitor_start(self->monitor, &called->from->sites, called->extents, seen);
-        self->host->restart_clock(MONITORED_ALLOWANCE);
-    }
-    opvet_status status = land(self, enqueue(self, called, which, call), seen);
-    if (which == EDITION_MONITORED) seen->seconds = usual_seconds(called);
-    if (which != EDITION_USUAL) return status;
-    called->seconds[1] = called->seconds[0];
-    called->seconds[0] = seen->seconds;
-    return status;
-}
-
-opvet_status launch_call(void *device, void *called, const opvet_call *call,
-                         opvet_observation *seen) {
-    opencl_device *self = device;
-    function *user = called;
-    self->current.junk = seen->junk;
-    self->current.on = &self->usual;
-    return user->on_host ? land(self, call_host(self, user, call), seen)
-                         : call_kernel(self, user, call, seen);
 }

@@ -53,7 +53,12 @@ enum { LLVM_INTERNAL_LINKAGE = 8, LLVM_FUNCTION_INDEX = -1 };
     EACH(ir, IsASelectInst, ir) EACH(ir, IsAExtractElementInst, ir) \
     EACH(ir, IsAInsertElementInst, ir) EACH(ir, IsAShuffleVectorInst, ir) \
     EACH(ir, IsAConstant, ir) EACH(ir, IsAConstantInt, ir) EACH(ir, IsAConstantExpr, ir) \
-    EACH(ir, IsAGlobalVariable, ir) EACH(ir, IsABranchInst, ir)
+    EACH(ir, IsAGlobalVariable, ir) EACH(ir, IsABranchInst, ir) EACH(ir, IsAReturnInst, ir) \
+    EACH(ir, IsAAllocaInst, ir) EACH(ir, GetAllocatedType, ir) \
+    EACH(unsigned long long, ABISizeOfType, ir, ir) EACH(unsigned, CountBasicBlocks, ir) \
+    EACH(void, GetBasicBlocks, ir, ir *) EACH(ir, GetBasicBlockTerminator, ir) \
+    EACH(unsigned, GetNumSuccessors, ir) EACH(ir, GetSuccessor, ir, unsigned) \
+    EACH(ir, GetCondition, ir) EACH(ir, BuildSelect, ir, ir, ir, ir, const char *)
 // clang-format on
 
 /* LLVMTypeOf is `TypeOf`. */

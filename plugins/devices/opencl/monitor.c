@@ -3,8 +3,9 @@
  *
  * - Two writes. Whether the winner matters shows in the result, when the order is reversed.
  * - A flag: a write of a constant, against a read that is only compared.
- * - Whatever follows an atomic, which may have waited for the other side; between groups, also
- *   whatever follows a volatile read. */
+ * - Whatever follows an atomic whose result is used, as it may have waited for the other side; or a
+ *   volatile read after any atomic.
+ * - Between groups, whatever follows such an atomic, or any volatile read, of global memory. */
 #include "monitor.h"
 
 #include <stdio.h>
@@ -38,7 +39,7 @@ typedef struct cell {
 
 typedef struct item {
     uint32_t group, barriers;
-    bool is_ordered; /* by an atomic, since its last barrier */
+    bool has_atomic, is_ordered; /* since its last barrier */
 } item;
 
 struct monitor {
@@ -51,6 +52,8 @@ struct monitor {
     uint32_t group, first_group;
     bool is_group_ordered, seeks_races;
     size_t accesses;
+    mark branching;         /* the last branch that ruled out a barrier */
+    uint64_t barriers_left; /* that all of its group may still come to */
     mark writing;
     uintptr_t written;
     unsigned char before[MOST_COMPARED];
@@ -152,6 +155,23 @@ static void hear_written(monitor *self) {
     }
 }
 
+static void hear_branch(monitor *self, mark now, uint64_t barriers) {
+    mark last = self->branching;
+    if (last.group != now.group || last.barriers != now.barriers) self->barriers_left = UINT64_MAX;
+    if (self->barriers_left & ~barriers) self->branching = now;
+    self->barriers_left &= barriers;
+    if (self->barriers_left || !accuse(self, "nondeterministic")) return;
+    snprintf(self->seen->detail, sizeof self->seen->detail,
+             "work-items %u and %u part at %.56s, so there is a barrier that only some of the "
+             "group reach",
+             (unsigned)last.item, (unsigned)now.item, self->sites[now.site].place);
+}
+
+static void order_after(monitor *self, item *who, const site *at) {
+    who->is_ordered |= who->has_atomic;
+    self->is_group_ordered |= !is_local(self, at);
+}
+
 static void start_group(monitor *self, uint64_t number) {
     self->group_number = number;
     self->group++;
@@ -170,9 +190,13 @@ OUT_OF_LINE static void seek_race(monitor *self, uint64_t group, uint16_t number
     mark now = {self->group, who->barriers, number, index};
     switch (at->kind) {
     case SITE_BARRIER: *who = (item){self->group, who->barriers + 1}; break;
-    case SITE_ATOMIC: who->is_ordered = self->is_group_ordered = true; break;
+    case SITE_BRANCH: hear_branch(self, now, address); break;
+    case SITE_ATOMIC:
+        who->has_atomic = true;
+        if (!at->is_blind) order_after(self, who, at);
+        break;
     case SITE_READ:
-        self->is_group_ordered |= at->is_volatile && !is_local(self, at);
+        if (at->is_volatile) order_after(self, who, at);
         hear_read(self, now, address, at->bytes);
         break;
     case SITE_WRITE:
@@ -188,7 +212,7 @@ OUT_OF_LINE static void seek_race(monitor *self, uint64_t group, uint16_t number
 static void hear(monitor *self, uint64_t who, uint64_t index, uint64_t address, uint64_t object) {
     if (address - object >= self->limits[index])
         report_bounds(self, &self->sites[index], address - object);
-    else if (self->seeks_races)
+    else if (self->seeks_races && !self->sites[index].is_private)
         seek_race(self, who / MOST_ITEMS, (uint16_t)who, (uint16_t)index, address);
 }
 
@@ -203,6 +227,7 @@ void monitor_start(monitor *self, const site_list *sites, const extent *argument
     if (self->group > UINT32_MAX / 2) {
         memset(self->cells, 0, sizeof self->cells);
         memset(self->items, 0, sizeof self->items);
+        self->branching = (mark){0};
         self->group = 0;
     }
     self->sites = sites->items;

@@ -1,5 +1,5 @@
-/* Hears each access of an instrumented kernel, and finds those that are out of bounds or race. The
- * kernel must run on one thread, a work-group at a time. */
+/* Hears each access of an instrumented kernel, and finds those that are out of bounds or race, and
+ * barriers that only some work-items reach. One work-group at a time may report. */
 #pragma once
 
 #include <opvet/device.h>

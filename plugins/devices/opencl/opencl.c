@@ -110,9 +110,8 @@ static void opencl_close(void *device) {
 static opvet_status open_monitor(opencl_device *self) {
     static const cl_device_partition_property ONE_CORE[] = {
         CL_DEVICE_PARTITION_BY_COUNTS, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
-    if (!self->facts.reorders || self->facts.largest_block > MOST_ITEMS ||
-        !driver_is_pocl(&self->cl, self->usual.id))
-        return OPVET_OK;
+    self->wants_monitor = self->facts.reorders && driver_is_pocl(&self->cl, self->usual.id);
+    if (!self->wants_monitor || self->facts.largest_block > MOST_ITEMS) return OPVET_OK;
     cl_device_id id = self->usual.id;
     if (self->facts.units > 1 &&
         self->cl.CreateSubDevices(id, ONE_CORE, 1, &id, NULL) != CL_SUCCESS)
@@ -177,7 +176,7 @@ static const opvet_device opencl = {
     .read = memory_read,
     .launch = launch_kernel,
     .build = build_program,
-    .call = launch_call,
+    .call = call_function,
     .evict = timing_evict,
     .roofline = timing_roofline,
     .save = build_save,

@@ -18,6 +18,7 @@ typedef enum edition {
     EDITION_TWIN,      /* for the twin, which takes plugins' small launches */
     EDITION_REORDERED, /* after source/reorder.cl */
     EDITION_MONITORED, /* the same, on one thread, reporting its accesses to monitor.c */
+    EDITION_SAMPLED,   /* the same, on all threads, where only one group reports */
     EDITION_COUNT,
 } edition;
 
@@ -37,6 +38,7 @@ typedef struct function {
     bool is_checked;   /* its arguments, against its signature */
     extent *extents;   /* of its arguments, in a monitored launch */
     double seconds[2]; /* of its last usual launches */
+    bool is_warned_of; /* that the monitor can't watch it */
     void (*on_host)(void);
 } function;
 
@@ -46,7 +48,7 @@ struct unit {
     char *name, *source, *flags;
     cl_program editions[EDITION_COUNT];
     bool is_refused[EDITION_COUNT]; /* by the compiler, though the usual edition builds */
-    site_list sites;                /* of the monitored edition */
+    site_list sites;                /* of the editions that report, which are alike */
     size_t count;
     function functions[];
 };
@@ -78,7 +80,8 @@ typedef struct opencl_device {
     size_t local_bytes, cache_bytes, largest_buffer;
     bool build_only;
     bool shares_memory; /* kernels work on the host's pages, between guards */
-    monitor *monitor;   /* NULL if kernels are not monitored */
+    bool wants_monitor; /* it is PoCL, and the option is not off */
+    monitor *monitor;   /* NULL if kernels can't be monitored */
     unit *units;
     opvet_memory scratch, ballast;
     void *tools[TOOL_COUNT];
@@ -124,14 +127,26 @@ opvet_status arguments_set(opencl_device *self, const function *called, cl_kerne
 /* Sets `called->extents`, unless memory is short. */
 bool arguments_measure(opencl_device *self, function *called, const opvet_call *call);
 
-/* launch.c */
+/* launch.c. `build_edition`, with the launch's clock held. */
+opvet_status launch_build(opencl_device *self, function *called, edition which);
+
+/* These add to the current flight: a kernel, or a marker to time by. */
+opvet_status launch_edition(opencl_device *self, function *called, edition which,
+                            const opvet_call *call);
+opvet_status launch_mark(opencl_device *self);
+
+/* Waits for the flight, whether or not all of it could be enqueued, and gives `status` back. */
+opvet_status launch_land(opencl_device *self, opvet_status status, opvet_observation *seen);
+
 opvet_status launch_enqueue(void *device, void *called, const opvet_call *call);
 opvet_status launch_kernel(void *device, opvet_launch *kernel, const opvet_problem *problem,
                            opvet_observation *seen);
-opvet_status launch_call(void *device, void *called, const opvet_call *call,
-                         opvet_observation *seen);
 opvet_status launch_tool(opencl_device *self, lane *on, tool which, const opvet_call *call,
                          double *seconds);
+
+/* call.c */
+opvet_status call_function(void *device, void *called, const opvet_call *call,
+                           opvet_observation *seen);
 
 /* timing.c */
 opvet_status timing_evict(void *device, const opvet_memory *const *memories);

@@ -38,6 +38,12 @@ static bool add_object(const reader *self, ir object, site *to) {
         to->may_be_declared = true;
         return true;
     }
+    if (api->IsAAllocaInst(object)) {
+        snprintf(to->declared_name, sizeof to->declared_name, "a private array");
+        to->declared_bytes = api->ABISizeOfType(self->layout, api->GetAllocatedType(object));
+        to->is_private = true;
+        return true;
+    }
     for (unsigned i = 0; i < api->CountParams(self->kernel) && i < 64; i++) {
         if (api->GetParam(self->kernel, i) != object) continue;
         to->argument = (int32_t)i;
@@ -55,7 +61,7 @@ static int sources_of(const llvm *api, ir pointer, int *first) {
            api->IsAConstantExpr(pointer);
 }
 
-/* Follows the pointer back. False if it may lead to private memory. */
+/* Follows the pointer back. False if it may lead anywhere, as one that was kept in memory. */
 static bool find_objects(const reader *self, found_site *found) {
     const llvm *api = self->api;
     ir steps[MOST_STEPS] = {found->pointer};
@@ -153,18 +159,24 @@ static bool read_vector_call(const reader *self, ir call, const char *name, foun
     return true;
 }
 
+static found_site atomic_site(const llvm *api, ir atomic) {
+    return (found_site){{SITE_ATOMIC, 1, .is_blind = !api->GetFirstUse(atomic)},
+                        api->GetOperand(atomic, 0)};
+}
+
 static size_t read_call(const reader *self, ir call, found_site found[2]) {
     const llvm *api = self->api;
     const char *name = name_of(api, api->GetCalledValue(call));
-    /* Not all work-items need come to a sub-group's wait, so it orders as an atomic does. */
+    /* Not all work-items need come to a sub-group's wait, so it orders as a local atomic does. */
     bool is_partial = strstr(name, "sub_group_");
     if (is_partial || strstr(name, "barrier") || strstr(name, "wait_group") ||
         strstr(name, "work_group_")) {
-        found[0] = (found_site){{is_partial ? SITE_ATOMIC : SITE_BARRIER}};
+        found[0] = (found_site){{is_partial ? SITE_ATOMIC : SITE_BARRIER, .may_be_declared = true}};
         return 1;
     }
     if (strstr(name, "atom") && !strstr(name, "fence")) {
-        found[0] = (found_site){{SITE_ATOMIC, 1}, api->GetOperand(call, 0)};
+        found[0] = atomic_site(api, call);
+        found[0].is.is_blind &= !strstr(name, "compare_exchange"); /* which answers in memory */
         return 1;
     }
     if (strstr(name, "llvm.mem") != name) return read_vector_call(self, call, name, found);
@@ -182,8 +194,12 @@ static size_t read_instruction(const reader *self, ir instruction, found_site fo
     if (api->IsALoadInst(instruction)) return read_load(self, instruction, found);
     if (api->IsAStoreInst(instruction)) return read_store(self, instruction, found);
     if (api->IsACallInst(instruction)) return read_call(self, instruction, found);
+    if (api->IsABranchInst(instruction)) {
+        found[0] = (found_site){{SITE_BRANCH}};
+        return api->GetNumSuccessors(instruction) == 2;
+    }
     if (!api->IsAAtomicRMWInst(instruction) && !api->IsAAtomicCmpXchgInst(instruction)) return 0;
-    found[0] = (found_site){{SITE_ATOMIC, 1}, api->GetOperand(instruction, 0)};
+    found[0] = atomic_site(api, instruction);
     return 1;
 }
 

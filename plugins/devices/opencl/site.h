@@ -11,6 +11,7 @@ typedef enum site_kind {
     SITE_WRITTEN, /* follows each write */
     SITE_ATOMIC,
     SITE_BARRIER,
+    SITE_BRANCH, /* its address has a bit for each barrier that the side taken may come to next */
 } site_kind;
 
 enum { NO_ARGUMENT = -1, MOST_SITES = UINT16_MAX };
@@ -21,6 +22,8 @@ typedef struct site {
     bool is_volatile;
     bool is_of_flag;      /* a write of a constant, or a read that is only compared */
     bool may_be_declared; /* in an array of the kernel's own */
+    bool is_private;      /* in one of the work-item's own */
+    bool is_blind;        /* an atomic whose result is not used */
     uint64_t arguments;   /* a bit for each that it may point into */
 
     /* If it can point into one object only. */
@@ -41,6 +44,19 @@ typedef struct found_site {
 
 /* site.c. Gives the sites of an instruction, and their count. The kernel calls only built-ins. */
 size_t site_find(const llvm *api, ir module, ir kernel, ir instruction, found_site found[2]);
+
+/* courses.c. For each of a kernel's blocks, the barriers that a work-item may come to first from
+ * its start: a bit for each, which several may share, and one for the kernel's end. */
+typedef struct courses {
+    size_t count;
+    ir *blocks;
+    uint64_t *ahead;
+} courses;
+
+/* False if memory is short. `courses_free` follows in any case. */
+bool courses_find(const llvm *api, ir module, ir kernel, courses *found);
+uint64_t courses_ahead(const courses *found, ir block);
+void courses_free(courses *found);
 
 /* instrument.c */
 typedef struct site_list {

@@ -56,6 +56,14 @@ TEST(an_address_names_the_tensor_and_the_element) {
     }
 }
 
+TEST(a_slow_compiler_is_no_timeout_of_the_kernel) {
+    const demise late = {.phase = PHASE_LAUNCHING, .timed_out = true, .time_limit = 5};
+    start(0, 0, 0, 0);
+    expect(late, STATUS_FAIL, FAULT_TIMEOUT, "the kernel did not return within 5 s");
+    left.allowance = 900;
+    expect(late, STATUS_ERROR, 0, "the device took over 905 s to compile");
+}
+
 TEST(a_death_with_no_address_gets_its_likely_cause) {
     start(SIGSEGV, SI_KERNEL, Y + 40, 0);
     expect((demise){.phase = PHASE_LAUNCHING}, STATUS_FAIL, FAULT_CRASH, "align = BYTES");
@@ -88,6 +96,7 @@ TEST(a_board_that_was_written_over_is_read_within_its_bounds) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_address_names_the_tensor_and_the_element),
+        cmocka_unit_test(a_slow_compiler_is_no_timeout_of_the_kernel),
         cmocka_unit_test(a_death_with_no_address_gets_its_likely_cause),
         cmocka_unit_test(outside_a_launch_the_kernel_is_not_accused),
         cmocka_unit_test(a_board_that_was_written_over_is_read_within_its_bounds),

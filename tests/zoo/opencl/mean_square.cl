@@ -193,8 +193,8 @@ kernel void harmless_sharing(global const float *x, global float *y, uint cols) 
 }
 
 /* With one tile, the next turn fills it while others still read it. With two it is right. */
-kernel void tiled(global const float *x, global float *y, uint cols, uint count) {
-    local float tiles[2][GROUP];
+static void add_tiles(global const float *x, global float *y, uint cols, uint count,
+                      local float (*tiles)[GROUP]) {
     float sum = 0;
     for (uint start = 0; start < cols; start += GROUP) {
         local float *tile = tiles[start / GROUP % count];
@@ -205,9 +205,71 @@ kernel void tiled(global const float *x, global float *y, uint cols, uint count)
     if (ITEM == 0) y[ROW] = sum / cols;
 }
 
+kernel void tiled(global const float *x, global float *y, uint cols, uint count) {
+    local float tiles[2][GROUP];
+    add_tiles(x, y, cols, count, tiles);
+}
+
 kernel void short_local_array(global const float *x, global float *y, uint cols) {
     local float sums[GROUP - 1];
     sums[ITEM] = own_sum(x, cols);
     add_up(sums);
     if (ITEM == 0) y[ROW] = sums[0] / cols;
+}
+
+/* Only work-items that have an element wait, as if the others were done. */
+kernel void barrier_for_some(global const float *x, global float *y, uint cols) {
+    local float sums[GROUP];
+    sums[ITEM] = own_sum(x, cols);
+    if (ITEM < cols) BARRIER();
+    add_up(sums);
+    if (ITEM == 0) y[ROW] = sums[0] / cols;
+}
+
+/* Each step takes the next of 4 fetched elements, up to element `last`. */
+kernel void fetches_ahead(global const float *x, global float *y, uint cols, uint last) {
+    local float sums[GROUP];
+    float sum = 0, fetched[4];
+    for (uint start = 4 * ITEM; start < cols; start += 4 * GROUP) {
+        for (uint i = 0; i < 4; i++) fetched[i] = start + i < cols ? x[ROW * cols + start + i] : 0;
+        float next = fetched[0];
+        for (uint i = 1; i <= 4; i++) sum += next * next, next = fetched[min(i, last)];
+    }
+    sums[ITEM] = sum;
+    add_up(sums);
+    if (ITEM == 0) y[ROW] = sums[0] / cols;
+}
+
+/* Atomics order the group's own sum, and nothing orders those of the groups. */
+kernel void atomic_only_in_the_group(global const float *x, global float *y, uint size) {
+    local float total;
+    if (ITEM == 0) total = 0;
+    BARRIER();
+    float sum = 0;
+    for (uint i = get_global_id(0); i < size; i += get_global_size(0)) sum += x[i] * x[i];
+    ATOMIC_ADD(local, &total, sum);
+    BARRIER();
+    if (ITEM == 0) *y += total / size;
+}
+
+/* It counts the work-items as they come, which makes none wait. */
+kernel void counted_sum_not_atomic(global const float *x, global float *y, uint cols) {
+    local float total;
+    local uint count;
+    if (ITEM == 0) total = count = 0;
+    BARRIER();
+    atomic_inc(&count);
+    total += own_sum(x, cols);
+    BARRIER();
+    if (ITEM == 0) y[ROW] = total / cols * (count / GROUP);
+}
+
+/* `tiled`, after so many idle steps that a launch is long. */
+kernel void tiled_slowly(global const float *x, global float *y, uint cols, uint count, uint steps) {
+    uint idle = cols;
+    for (uint i = 0; ITEM == 0 && i < steps; i++) idle = idle * idle + i;
+    local float tiles[2][GROUP];
+    if (idle == 1) tiles[0][0] = 0;
+    BARRIER();
+    add_tiles(x, y, cols, count, tiles);
 }
