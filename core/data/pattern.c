@@ -198,12 +198,21 @@ static double spike(const canvas *on, spot *at) {
     return is_marked(on, at) ? 100 + 100 * fraction(at->random) : at->usual;
 }
 
-/* Zero but at the ends of a row and of its blocks, so that one lost term is a large error. */
+/* At the ends of a row and of its blocks, or where the first of a few threads would stop. */
+static bool is_at_seam(size_t length, uint64_t column) {
+    size_t block = (size_t)1 << (63 - __builtin_clzll(length / 8 | 2)), after = column + 1;
+    return (after & (block - 1)) < 2 || column + 2 >= length || after - length / 2 < 3 ||
+           after - length / 3 < 3 || after - length / 4 < 3 || after - length / 8 < 3 ||
+           after - length / 16 < 3;
+}
+
+/* Zero but at the seams, so that one lost term is a large error. In every other row the terms are
+ * positive, and the maximum and the minimum come last. */
 static double sparse(const canvas *on, spot *at) {
     size_t length = on->geometry.length;
-    size_t block = (size_t)1 << (63 - __builtin_clzll(length / 8 | 2));
-    bool at_edge = ((at->column + 1) & (block - 1)) < 2 || at->column + 2 >= length;
-    return at_edge ? aimed(on, at->random, 1 + fraction(at->random)) : 0;
+    if (!is_at_seam(length, at->column)) return 0;
+    double size = PATTERN_SPARSE_PEAK - (at->column + 1 < length) * (1 - fraction(at->random) / 2);
+    return aimed(on, at->row % 2 ? at->random : at->column + 2 == length ? 2 : 0, size);
 }
 
 /* The rows share out the columns, so a term lost anywhere is one of few in some row. */
@@ -316,7 +325,7 @@ static const pattern PATTERNS[] = {
     {"negative", ROWS | PATTERN_ON_USUAL, SMALL, paint_negative},
     {"masked", ROWS | FLOATS | PATTERN_ON_USUAL, SMALL, paint_masked},
     {"spike", ROWS | PATTERN_ON_USUAL, MEDIUM, paint_spike},
-    {"sparse", ROWS, MEDIUM, paint_sparse},
+    {"sparse", ROWS | PATTERN_FEW_TERMS, MEDIUM, paint_sparse},
     {"comb", ROWS, SIZE_MAX, paint_comb},
     {PATTERN_EVERY, 0, 0, paint_every},
 };

@@ -22,7 +22,12 @@ enum {
     PATTERN_NON_FINITE = 8,   /* it has NaN or infinity, so clean data should follow it */
     PATTERN_ON_USUAL = 16,    /* it starts from the usual values */
     PATTERN_ALL_LAYOUTS = 32, /* it takes a kernel's other paths, so it is also run in place */
+    PATTERN_FEW_TERMS = 64,   /* a sum of any length has a few dozen that are not zero */
 };
+
+/* The largest value of that pattern. Beside its terms, a million zeros weigh nothing in a softmax.
+ */
+enum { PATTERN_SPARSE_PEAK = 25 };
 
 typedef struct canvas canvas;
 typedef struct stroke stroke;

@@ -32,8 +32,7 @@ static void write_field(text *out, const char *key, const char *value) {
     text_add(out, value);
 }
 
-void case_write_form(const form *item, text *out) {
-    text_add(out, "shape=");
+void case_write_entry(const form *item, text *out) {
     for (int32_t i = 0; i < item->inputs.count; i++) {
         if (i) text_add(out, ":");
         shape_write(&item->inputs.each[i], out);
@@ -43,6 +42,11 @@ void case_write_form(const form *item, text *out) {
         text_add(out, "=");
         value_write(&item->attributes[i], out);
     }
+}
+
+void case_write_form(const form *item, text *out) {
+    text_add(out, "shape=");
+    case_write_entry(item, out);
 }
 
 void case_write_layout(layout item, text *out) {

@@ -62,6 +62,9 @@ void case_write(const test_case *item, text *out);
 
 /* Writes "shape=... attr.NAME=...". */
 void case_write_form(const form *item, text *out);
+
+/* The same without "shape=", as case_parse_form reads it. */
+void case_write_entry(const form *item, text *out);
 void case_write_layout(layout item, text *out);
 
 bool case_parse(const char *source, test_case *item, cause *why);

@@ -1,10 +1,7 @@
-/* The cases of a test, made as they are asked for.
- *
- * A plan is a list of entries, each a shape for every input. An entry opens into forms, one for
- * each set of attributes, and a form into cases, one for each layout, pattern and variant. */
+/* The cases of a test, made as they are asked for. A plan is a list of entries. */
 #pragma once
 
-#include "plan/instance.h"
+#include "plan/entry.h"
 
 typedef struct plan {
     const subject *bound;
@@ -13,17 +10,6 @@ typedef struct plan {
     uint64_t every_count; /* entries after the shapes, which hold every bit pattern between them */
     uint64_t entry_count; /* at level exhaustive the last may be the huge tensor */
 } plan;
-
-typedef struct planned {
-    test_case item;
-    instance tensors;
-    const variant *kernel;
-    uint64_t ordinal; /* within its entry */
-    const char *skip; /* why it can't be run here, or NULL */
-} planned;
-
-/* Returns whether to go on. It may set the tensors' data. */
-typedef bool case_visitor(void *context, planned *next);
 
 void plan_make(arena *owner, const subject *bound, plan *made);
 

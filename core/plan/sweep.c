@@ -5,18 +5,21 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "model/case.h"
-#include "model/tables.h"
+#include "plan/entry.h"
+#include "plan/stand_in.h"
 
 /* Past two vectors of the widest kind, unrolled, with a tail. */
 enum { LONGEST_OF_ALL = 131 };
 
 typedef struct collector {
     opvet_sweep sweep;
-    const opvet_operator *op;
+    const subject *bound;
     arena *owner;
     strings *entries;
-    void *seen; /* a tsearch tree of them */
+    void *seen;     /* a tsearch tree of them */
+    bool is_choosy; /* the test may take fewer entries than the operator does */
+    int turn;       /* in a loop of `wants`, from 1; else 0 */
+    bool has_taken; /* an entry of that loop */
 } collector;
 
 static int compare_entries(const void *a, const void *b) { return strcmp(a, b); }
@@ -32,9 +35,20 @@ static void add(opvet_sweep *sweep, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(written, sizeof written, format, arguments);
     va_end(arguments);
+    bool is_taken =
+        !self->is_choosy || !self->turn || entry_is_taken(self->bound, ENTRY_SWEPT, written);
+    self->has_taken |= is_taken;
+    if (!is_taken && self->turn > 1) return;
     const char *entry = arena_copy(self->owner, written);
     const char *const *first = tsearch(entry, &self->seen, compare_entries);
     if (!first || *first == entry) strings_add(self->owner, self->entries, entry);
+}
+
+static bool wants(opvet_sweep *sweep, int turn, int count) {
+    collector *self = (collector *)sweep;
+    self->has_taken &= turn > 0;
+    self->turn = turn < count && !self->has_taken ? turn + 1 : 0;
+    return self->turn;
 }
 
 /* The i-th length to sweep, or -1 past the last up to 2^power + 1. After 2^k and its neighbours
@@ -61,11 +75,15 @@ static void add_ranks(opvet_sweep *sweep) {
         "64x64",       "67x129",        "4x16x33",         "3x130x17", "2x3x2x3x5",
         "2x2x3x2x2x3", "2x1x2x3x2x1x3", "2x2x1x2x3x2x2x3", "257x255"};
     for (size_t i = 0; i < COUNT_OF(others); i++) add(sweep, "%s", others[i]);
+    /* Each axis goes past a tile, with others on both sides. */
+    static const char *const lopsided[] = {"35x2x3",   "2x3x259",  "35x2x3x2",
+                                           "2x35x3x2", "2x3x35x2", "2x2x3x67"};
+    for (size_t i = 0; i < COUNT_OF(lopsided); i++) add(sweep, "%s", lopsided[i]);
 }
 
 /* Gives each input in turn the shape `odd`, and the others `usual`. */
 static void add_pair(opvet_sweep *sweep, const char *usual, const char *odd) {
-    int inputs = tables_inputs(((collector *)sweep)->op);
+    int inputs = ((collector *)sweep)->bound->input_count;
     for (int chosen = inputs - 1; chosen >= 0; chosen--) {
         text entry = {0};
         for (int i = 0; i < inputs; i++)
@@ -79,7 +97,9 @@ static void add_broadcasts(opvet_sweep *sweep) {
     char usual[32], odd[32];
     for (int i = 0, length; (length = length_at(i, 16)) >= 0; i++) {
         snprintf(usual, sizeof usual, "%d", length);
-        if (length != 1) add_pair(sweep, usual, "1");
+        /* Of the long ones, those that leave a tail of 1: the rest would differ only in it. */
+        if (length != 1 && (length <= LONGEST_OF_ALL || length % 128 == 1))
+            add_pair(sweep, usual, "1");
     }
     for (int i = 0, length; (length = length_at(i, 10)) >= 0; i += i < 36 || i > 126 ? 1 : 7) {
         snprintf(usual, sizeof usual, "%dx%d", 2 + i % 4, length);
@@ -105,35 +125,61 @@ static void add_broadcasts(opvet_sweep *sweep) {
                                            {"2x3x4x5", "3x1x1"},
                                            {"2x1x4x1", "1x3x1x5"},
                                            {"2x3x1x2x19", "3x2x1x1"},
-                                           {"257x255", "255"},
+                                           {"3x4099", "4099"},
+                                           {"521x509", "509"},
                                            {"257x1", "1x255"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) add_pair(sweep, pairs[i][0], pairs[i][1]);
 }
 
+static bool broadcasts(const subject *bound) {
+    return !bound->op->infer && bound->input_count > 1 &&
+           !(bound->op->traits & OPVET_SAME_SHAPES) &&
+           (!bound->test->call || bound->test->supports & OPVET_SUPPORTS_BROADCAST);
+}
+
 /* Small shapes go first: the first failure ends a test, and should need little shrinking. */
 static void add_standard(opvet_sweep *sweep) {
-    const opvet_operator *op = ((collector *)sweep)->op;
+    const subject *bound = ((collector *)sweep)->bound;
     int length;
     for (int i = 0; (length = length_at(i, 16)) >= 0; i++) add(sweep, "%d", length);
     add(sweep, "()");
     add_ranks(sweep);
     for (int i = 0; (length = length_at(i, 12)) >= 0; i++) add(sweep, "%dx%d", 2 + i % 5, length);
     for (int i = 0; (length = length_at(i, 12)) >= 0; i++) add(sweep, "%dx%d", length, 1 + i % 5);
-    if (!op->infer && tables_inputs(op) > 1 && !(op->traits & OPVET_SAME_SHAPES))
-        add_broadcasts(sweep);
+    if (broadcasts(bound)) add_broadcasts(sweep);
     add(sweep, "65539x2");
-    if (op->traits & OPVET_SUMS) {
+    if (bound->op->traits & OPVET_SUMS) {
         /* Enough rows for the comb pattern to show one term lost from so long a sum. */
         add(sweep, "17x8197");
         add(sweep, "48x16391");
-        add(sweep, "%d", LONGEST_SWEPT_SUM);
-    } else {
-        add(sweep, "%d", (1 << 20) + 61);
+        add(sweep, "%d", LONGEST_DENSE_SUM);
     }
+    add(sweep, "%d", LONG_SUM + 61);
 }
 
-void sweep_shapes(arena *owner, const opvet_operator *op, strings *entries) {
-    collector self = {{add, add_standard}, op, owner, entries, NULL};
-    (op->cases ? op->cases : add_standard)(&self.sweep);
+static void add_stand_ins(collector *self) {
+    strings listed = *self->entries;
+    *self->entries = (strings){0};
+    bool *is_taken = arena_new(self->owner, listed.count, sizeof *is_taken);
+    taste likes = {self->bound};
+    for (size_t i = 0; i < listed.count; i++) is_taken[i] = taste_try(&likes, listed.items[i]);
+    text found = {0};
+    for (size_t i = 0; i < listed.count; i++) {
+        strings_add(self->owner, self->entries, listed.items[i]);
+        if (!is_taken[i] && stand_in_find(&likes, listed.items[i], i, &found))
+            add(&self->sweep, "%s", text_string(&found));
+    }
+    text_free(&found);
+}
+
+void sweep_shapes(arena *owner, const subject *bound, strings *entries) {
+    const test *asked = bound->test;
+    collector self = {{add, add_standard, wants},
+                      bound,
+                      owner,
+                      entries,
+                      .is_choosy = asked->call || asked->requirement || asked->attributes.count};
+    (bound->op->cases ? bound->op->cases : add_standard)(&self.sweep);
+    if (self.is_choosy) add_stand_ins(&self);
     tdestroy(self.seen, keep_entry);
 }

@@ -1,12 +1,8 @@
 /* The shapes that a test with no `shape` runs on. */
 #pragma once
 
-#include "base/memory.h"
+#include "plan/subject.h"
 
-#include <opvet/operator.h>
-
-/* Past this a running sum in float32, which is sound, may lose more than the bounds allow. */
-enum { LONGEST_SWEPT_SUM = (1 << 17) + 1 };
-
-/* Appends the operator's sweep, each entry once, as case_parse_form reads them. */
-void sweep_shapes(arena *owner, const opvet_operator *op, strings *entries);
+/* Appends the operator's sweep, each entry once, as case_parse_form reads them. An entry that the
+ * test does not take is followed by a stand-in that it does, where there is one. */
+void sweep_shapes(arena *owner, const subject *bound, strings *entries);

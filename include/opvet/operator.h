@@ -103,6 +103,7 @@ typedef struct opvet_attribute {
 enum {
     OPVET_PATTERN_SMOKE = 1,       /* run it at level smoke too */
     OPVET_PATTERN_SAME_SHAPES = 2, /* only where all inputs have one shape */
+    OPVET_PATTERN_LONG_SUMS = 4,   /* only for sums of over 1024 terms, and for any such sum */
 };
 
 /* A pattern of the operator's own, which its `gen` makes. */
@@ -165,13 +166,17 @@ struct opvet_sweep {
     void (*add)(opvet_sweep *sweep, const char *format, ...) __attribute__((format(printf, 2, 3)));
     /* Adds the core's sweep. */
     void (*add_standard)(opvet_sweep *sweep);
+    /* For a size that has `count` forms, of which a kernel may take only some. The loop
+     *     for (int turn = 0; sweep->wants(sweep, turn, count); turn++)
+     * adds one form in each turn, and ends with the first that the test takes. */
+    bool (*wants)(opvet_sweep *sweep, int turn, int count);
 };
 
 /* An operator's traits. */
 enum {
     OPVET_EXACT = 1,       /* it only moves, selects, compares or converts: results are bit-exact */
     OPVET_SAME_SHAPES = 2, /* without `infer`: inputs do not broadcast */
-    OPVET_SUMS = 4,        /* it works along rows: they get row patterns, and stop at 2^17 + 1 */
+    OPVET_SUMS = 4,        /* it works along rows: they get row patterns, past 2^17 + 1 sparse */
     OPVET_FORGIVES = 1 << 8,      /* `compare` only clears verdicts: right tiles skip it */
     OPVET_UNLIKE_INPUTS = 1 << 9, /* one input's values won't do for another, as for a divisor */
 };

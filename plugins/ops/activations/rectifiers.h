@@ -41,7 +41,7 @@ MAP_OP(leaky_relu, 0, (leaky_relu_reference, leaky_relu_floats),
        .bound = "3 u |y| below zero, where alpha and the product round; else none",
        .dtypes = {OPVET_FLOATS}, MAP_X(MAP_ANY), MAP_Y,
        .attributes = {
-           {"alpha", OPVET_ATTRIBUTE_REAL, "0.01", "0.01, 0.3", "the slope below zero"}});
+           {"alpha", OPVET_ATTRIBUTE_REAL, "0.01", "0.01, 1.7", "the slope below zero"}});
 
 static void prelu_reference(map_block *in) {
     MAP_EACH(i, in) in->y[i] = in->x[0][i] < 0 ? in->x[1][i] * in->x[0][i] : in->x[0][i];

@@ -89,18 +89,38 @@ static void add_scaled(opvet_sweep *sweep, const char *x, const char *scale, int
     sweep->add(sweep, "%s:%s attr.axis=%d attr.block_size=%d", x, scale, axis, block);
 }
 
+/* Rows with a scale for each of them or for each column, or as a batch of channels. */
+static void add_per_axis(opvet_sweep *sweep, int rows, int length) {
+    for (int turn = 0; sweep->wants(sweep, turn, 4); turn++) {
+        bool by_column = turn < 2 && (length + turn) % 2 == 0;
+        char x[32], scale[32];
+        snprintf(x, sizeof x, "%s%dx%s%d", turn > 1 ? "2x" : "", rows, turn > 2 ? "3x" : "",
+                 length);
+        snprintf(scale, sizeof scale, "%d", by_column ? length : rows);
+        add_scaled(sweep, x, scale, by_column || turn > 1, 0);
+    }
+}
+
+/* A kernel may take only whole blocks, of 16 to 256. */
+static void add_blocked(opvet_sweep *sweep, int rows, int length) {
+    for (int turn = 0; sweep->wants(sweep, turn, 6); turn++) {
+        int block = turn ? 8 << turn : length % 2 ? 32 : 2 + length % 7;
+        int columns = turn ? block * (1 + length % 19) : length;
+        char x[32], scale[32];
+        snprintf(x, sizeof x, "%dx%d", rows, columns);
+        snprintf(scale, sizeof scale, "%dx%d", rows, (columns + block - 1) / block);
+        add_scaled(sweep, x, scale, 1, block);
+    }
+}
+
 static void scale_cases(opvet_sweep *sweep) {
-    char x[32], scale[32];
+    char x[32];
     for (int length = 0; length <= 131; length++) {
         snprintf(x, sizeof x, "%d", length);
         add_scaled(sweep, x, "()", 1, 0);
         if (length < 2) continue;
-        int rows = 2 + length % 3, block = length % 2 ? 32 : 2 + length % 7;
-        snprintf(x, sizeof x, "%dx%d", rows, length);
-        snprintf(scale, sizeof scale, "%d", length % 2 ? rows : length);
-        add_scaled(sweep, x, scale, 1 - length % 2, 0);
-        snprintf(scale, sizeof scale, "%dx%d", rows, (length + block - 1) / block);
-        add_scaled(sweep, x, scale, 1, block);
+        add_per_axis(sweep, 2 + length % 3, length);
+        add_blocked(sweep, 2 + length % 3, length);
     }
     for (int i = 0; i < 27; i++) {
         snprintf(x, sizeof x, "%d", (256 << i / 3) - 1 + i % 3);

@@ -115,7 +115,7 @@ static const opvet_operator cum_sum = {
                    {"exclusive", OPVET_ATTRIBUTE_BOOL, "false", "false, true",
                     "leave out each element's own term"},
                    {"reverse", OPVET_ATTRIBUTE_BOOL, "false", "false, true", "run from the end"}},
-    .patterns = {{.name = "signs"}},
+    .patterns = {{.name = "signs", .flags = OPVET_PATTERN_LONG_SUMS}},
     .infer = opvet_infer_rows,
     .tailor = tailor,
     .gen = opvet_gen_signs,

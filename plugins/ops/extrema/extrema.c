@@ -1,5 +1,6 @@
 /* The operators that pick a row's best elements: reduce_max, reduce_min, arg_max, arg_min, top_k.
  */
+#include <opvet/kit/quiet.h>
 #include <opvet/plugin.h>
 
 #include "extrema_best.h"
@@ -34,21 +35,6 @@ static void compare_arg_min(const opvet_problem *problem, const opvet_tile *tile
     compare_places(problem, tile, wrong, true);
 }
 
-/* fmax does not pass over a signalling NaN but restarts after it, so each is made quiet. */
-static opvet_status generate_quiet(const opvet_problem *problem, const opvet_fill *fill) {
-    opvet_dtype dtype = problem->inputs[0].dtype;
-    if (!opvet_dtype_is_float(dtype) || strcmp(fill->pattern, "usual") == 0) return OPVET_DECLINED;
-    double x[OPVET_BLOCK];
-    opvet_draw_values(problem, fill, x);
-    int64_t nans = 0;
-    for (size_t i = 0; i < fill->count; i++) {
-        nans += x[i] != x[i];
-        x[i] = x[i] == x[i] ? x[i] : copysign(NAN, x[i]);
-    }
-    if (nans) problem->host->store(dtype, x, fill->count, fill->elements);
-    return OPVET_OK;
-}
-
 static opvet_status infer_place(const opvet_problem *problem, opvet_result *outputs) {
     const opvet_value *axis = &problem->attributes[OPVET_AXIS_ATTRIBUTE];
     if (axis->kind != OPVET_VALUE_NONE && axis->list.rank != 1)
@@ -78,11 +64,12 @@ static void top_cases(opvet_sweep *sweep) {
         sweep->add(sweep, "2x%d attr.k=%d attr.sorted=%s", 70 + k, k, k % 2 ? "false" : "true");
     }
     sweep->add(sweep, "2x1031 attr.k=257");
+    sweep->add(sweep, "1100 attr.k=1031");
 }
 
 #define COMMON(called)                                                                             \
     .name = #called, .traits = OPVET_SUMS | OPVET_EXACT | OPVET_FORGIVES, .flops = 1,              \
-    .gen = generate_quiet, .inputs = {{.name = "x"}}
+    .gen = opvet_gen_quiet, .inputs = {{.name = "x"}}
 
 #define VALUE(called, ...)                                                                         \
     static const opvet_operator called = {                                                         \

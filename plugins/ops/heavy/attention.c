@@ -5,7 +5,6 @@
 #include "attention.h"
 
 #include <opvet/kit/convert.h>
-#include <stdio.h>
 
 #include "product.h"
 
@@ -50,112 +49,6 @@ static void derive(const opvet_problem *problem, int32_t input, opvet_shape *sha
     (void)problem;
     if (input >= MASK && shape->rank > 1)
         shape->dims[shape->rank - 1] = shape->dims[shape->rank - 2];
-}
-
-static void add_case(opvet_sweep *sweep, const char *q, const char *k, const char *v,
-                     const char *masks, int causal, bool has_scale) {
-    sweep->add(sweep, "%s:%s:%s%s attr.is_causal=%s attr.causal_corner=%s attr.scale=%s", q, k, v,
-               masks, causal ? "true" : "false", causal == 2 ? "bottom_right" : "top_left",
-               has_scale ? "0.4" : "none");
-}
-
-/* A call that names `scale` gets only the cases that have a number for it. */
-static void add_both_scales(opvet_sweep *sweep, const char *q, const char *k, const char *v,
-                            const char *masks, int causal) {
-    add_case(sweep, q, k, v, masks, causal, false);
-    add_case(sweep, q, k, v, masks, causal, true);
-}
-
-static void cases(opvet_sweep *sweep) {
-    static const struct {
-        const char *q, *k, *v, *masks;
-        int causal; /* 1 and 2 are the corners */
-    } listed[] = {{"1x1x1x1", "1x1x1x1", "1x1x1x1", ""},
-                  {"2x2x3x4", "2x2x5x4", "2x2x5x6", ""},
-                  {"0x2x3x4", "0x2x5x4", "0x2x5x4", ""},
-                  {"1x2x0x4", "1x2x5x4", "1x2x5x4", ""},
-                  {"1x2x3x4", "1x2x0x4", "1x2x0x4", ""},
-                  {"5x4", "5x4", "5x4", ""},
-                  {"5x4", "5x4", "5x4", "", 1},
-                  {"3x8", "67x8", "67x5", ""},
-                  {"3x8", "67x8", "67x8", ":3x67"},
-                  {"2x5x4", "2x5x4", "2x5x4", "", 1},
-                  {"2x3x8", "2x67x8", "2x67x8", ""},
-                  {"2x4x3x4", "2x2x5x4", "2x2x5x4", ""},
-                  {"1x6x4x4", "1x2x4x4", "1x2x4x4", "", 1},
-                  {"2x3x1x4", "2x1x9x4", "2x1x9x4", ""},
-                  {"1x2x3x4", "1x2x7x4", "1x2x7x4", "", 1},
-                  {"1x2x7x4", "1x2x3x4", "1x2x3x4", "", 1},
-                  {"1x2x3x4", "1x2x7x4", "1x2x7x4", "", 2},
-                  {"1x2x7x4", "1x2x3x4", "1x2x3x4", "", 2},
-                  {"2x2x5x4", "2x2x7x4", "2x2x7x4", ":5x7"},
-                  {"2x2x5x4", "2x2x5x4", "2x2x5x4", ":5x5", 1},
-                  {"2x2x5x4", "2x2x7x4", "2x2x7x4", ":2x2x5x7"},
-                  {"2x4x3x4", "2x2x7x4", "2x2x7x4", ":2x1x1x7"},
-                  {"1x1x8x4", "1x1x131x4", "1x1x131x4", ":8x131"},
-                  {"1x1x8x4", "1x1x131x4", "1x1x131x4", ":1x1x8x131"},
-                  {"2x2x5x4", "2x2x2x4", "2x2x2x4", ":0:5x2"},
-                  {"2x2x5x4", "2x2x37x4", "2x2x37x4", ":0:2x2x5x37", 1},
-                  {"2x2x3x4", "2x2x7x4", "2x2x7x4", ":2x3x1:2x1x1x7"},
-                  {"1x1x35x8", "1x1x35x8", "1x1x35x8", "", 1},
-                  {"1x2x32x32", "1x2x32x32", "1x2x32x32", ""},
-                  {"1x1x1x64", "1x1x257x64", "1x1x257x64", ""},
-                  {"1x1x2x128", "1x1x33x128", "1x1x33x128", ""},
-                  {"1x1x2x8", "1x1x2051x8", "1x1x2051x8", ""}};
-    for (size_t i = 0; i < COUNT_OF(listed); i++)
-        add_both_scales(sweep, listed[i].q, listed[i].k, listed[i].v, listed[i].masks,
-                        listed[i].causal);
-    static const int lengths[] = {2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129};
-    for (size_t i = 0; i < 3 * COUNT_OF(lengths); i++) {
-        int three[] = {3, 5, 4}; /* queries, keys and depth */
-        three[i % 3] = lengths[i / 3];
-        char q[32], k[32];
-        snprintf(q, sizeof q, "1x1x%dx%d", three[0], three[2]);
-        snprintf(k, sizeof k, "1x1x%dx%d", three[1], three[2]);
-        add_case(sweep, q, k, k, "", 0, i % 2);
-    }
-    /* A kernel may take just one rank, or one corner, and must still get past its first tile. */
-    static const char *const heads[] = {"", "2x", "1x2x"};
-    static const int ragged[][3] = {{67, 67, 5}, {35, 131, 3}, {3, 18, 37}};
-    for (size_t i = 0; i < 9 * COUNT_OF(ragged); i++) {
-        const int *three = ragged[i / 9];
-        char q[32], k[32];
-        snprintf(q, sizeof q, "%s%dx%d", heads[i % 3], three[0], three[2]);
-        snprintf(k, sizeof k, "%s%dx%d", heads[i % 3], three[1], three[2]);
-        add_both_scales(sweep, q, k, k, "", (int)(i / 3 % 3));
-    }
-    /* Whole tiles, for kernels that take nothing else. */
-    static const char *const whole[] = {"64x64", "2x32x64", "2x2x32x16", "1x2x64x64", "1x1x64x128"};
-    for (size_t i = 0; i < COUNT_OF(whole); i++)
-        add_both_scales(sweep, whole[i], whole[i], whole[i], "", (int)i % 2);
-    add_both_scales(sweep, "1x1x131x16", "1x1x131x16", "1x1x131x16", "", 1);
-    add_both_scales(sweep, "1x1x128x64", "1x1x128x64", "1x1x128x64", "", 0);
-}
-
-/* Scores reach past where exp overflows. Kernels differ on what a hidden NaN does. */
-static void tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
-    attention_sizes all = attention_sizes_of(problem);
-    double room = fmin(problem->compute.largest, problem->accumulate.largest) / 8;
-    double depth = (double)all.depth * fmax(fabs(all.scale), 1);
-    values->is_finite = input < MASK;
-    if (input == Q || input == K) values->largest = fmin(16, sqrt(room / depth));
-    if (input == V) values->largest = room / (double)opvet_greater(all.keys, 1);
-    if (input == MASK) values->largest = fmin(1e4, room);
-}
-
-/* The only mask that is no number is minus infinity. */
-static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
-    if (fill->input != MASK) return OPVET_DECLINED;
-    int64_t count = (int64_t)fill->count;
-    opvet_tensor drawn = {
-        .data = fill->elements, .rank = 1, .dtype = problem->inputs[MASK].dtype, .shape = &count};
-    double values[OPVET_BLOCK];
-    fill->draw(fill, MASK, fill->first, fill->count, fill->elements);
-    problem->host->load(&drawn, 0, fill->count, values);
-    for (size_t i = 0; i < fill->count; i++)
-        values[i] = isfinite(values[i]) ? values[i] : -INFINITY;
-    problem->host->store(drawn.dtype, values, fill->count, fill->elements);
-    return OPVET_OK;
 }
 
 static size_t block_queries(const attention_sizes *all) {
@@ -264,6 +157,11 @@ static void weigh_row(unit_state *self, size_t row) {
     query_facts *facts = &self->facts[row];
     *facts = (query_facts){sum_of(total), sum_of(slacks), sum_of(keys), 1};
     if (facts->keys == 0) return;
+    /* However far off the weight of a lone key is, it cancels. */
+    if (facts->keys == 1 && facts->slack > facts->total) {
+        memset(slack, 0, count * sizeof *slack);
+        facts->slack = 0;
+    }
     facts->growth = 1 / fmax(1 - facts->slack / facts->total, 0x1p-4);
 
     /* Each of the two sums errs, and each rescaling. Kernels of 16 bits round their weights. */
@@ -414,7 +312,8 @@ const opvet_operator attention_operator = {
     .bound = "sum p e (|v| + |y|), as each weight p may be off by a share e = (6 u + D v) scale "
              "norm(q) norm(k) + (10 + 4 |max| + 4 (max - score)) u + 2 n v, with n = min(keys "
              "seen, 65536, 1 / (16 v)), and by its rounding to a 16-bit dtype. This holds for an "
-             "online softmax too. A query that sees no key may give 0 or NaN",
+             "online softmax too. An error of over 100% in the weight of a lone key cancels. A "
+             "query that sees no key may give 0 or NaN",
     .traits = OPVET_SUMS | OPVET_FORGIVES,
     .dtypes = {OPVET_FLOATS},
     .inputs = {{.name = "q"},
@@ -428,11 +327,12 @@ const opvet_operator attention_operator = {
                     "a query sees no key past the diagonal"},
                    {"causal_corner", OPVET_ATTRIBUTE_WORD, "top_left", "top_left, bottom_right",
                     "where that diagonal meets a corner of the scores"}},
+    .patterns = {{.name = "lure"}, {.name = "sunken"}},
     .infer = infer,
-    .cases = cases,
+    .cases = attention_cases,
     .derive = derive,
-    .tailor = tailor,
-    .gen = gen,
+    .tailor = attention_tailor,
+    .gen = attention_gen,
     .prepare = prepare,
     .ref = ref,
     .compare = compare,

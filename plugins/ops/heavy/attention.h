@@ -46,3 +46,9 @@ static inline size_t mask_row(const opvet_problem *problem, int32_t which, size_
 }
 
 opvet_status attention_launch(const opvet_problem *problem) PER_BUILD(attention_launch);
+
+void attention_cases(opvet_sweep *sweep) PER_BUILD(attention_cases);
+void attention_tailor(const opvet_problem *problem, int32_t input, opvet_values *values)
+    PER_BUILD(attention_tailor);
+opvet_status attention_gen(const opvet_problem *problem, const opvet_fill *fill)
+    PER_BUILD(attention_gen);

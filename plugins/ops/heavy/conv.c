@@ -81,6 +81,31 @@ static void add_case(opvet_sweep *sweep, swept each, bool has_bias) {
 }
 
 /* Most cases leave most attributes at their defaults, for kernels that can't be told them. */
+/* The output's width, channels and filters, in the first form from `first` on that the test takes:
+ * with or without a bias, with each usual window, dense or depthwise, at each rank. */
+static void add_sizes(opvet_sweep *sweep, const int three[3], size_t first) {
+    static const struct {
+        int taps, stride, pad;
+    } windows[] = {{3, 1, 0}, {3, 1, 1}, {1, 1, 0}, {3, 2, 1}, {3, 2, 0}, {5, 1, 2}, {2, 2, 0}};
+    enum { FORMS = 2 * COUNT_OF(windows) };
+    for (int turn = 0; sweep->wants(sweep, turn, FORMS * 2 * 3); turn++) {
+        size_t form = (first + (size_t)turn) % FORMS;
+        int taps = windows[form / 2].taps, stride = windows[form / 2].stride;
+        int pad = windows[form / 2].pad, axes = (turn / FORMS / 2 + 1) % 3 + 1;
+        bool is_depthwise = turn / FORMS % 2;
+        char x[48], w[48], strides[16], pads[16];
+        int width = (three[0] - 1) * stride + taps - 2 * pad;
+        snprintf(x, sizeof x, "1x%d%.*sx%d", three[1], 2 * (axes - 1), "x4x3", width);
+        snprintf(w, sizeof w, "%dx%dx%dx%dx%d", three[is_depthwise ? 1 : 2],
+                 is_depthwise ? 1 : three[1], taps, taps, taps);
+        w[strlen(w) - 2 * (size_t)(3 - axes)] = '\0';
+        snprintf(strides, sizeof strides, "%d", stride);
+        snprintf(pads, sizeof pads, "%d", pad);
+        add_case(sweep, (swept){x, w, strides, pads, .group = is_depthwise ? three[1] : 1},
+                 form % 2);
+    }
+}
+
 static void cases(opvet_sweep *sweep) {
     static const swept both[] = {{"1x1x1x1", "1x1x1x1"},
                                  {"1x1x3x3", "1x1x3x3"},
@@ -88,6 +113,7 @@ static void cases(opvet_sweep *sweep) {
                                  {"2x3x5x7", "4x3x2x3"},
                                  {"2x5x3x4", "3x5x1x1"},
                                  {"0x3x5x7", "4x3x3x3"},
+                                 {"19x2x3x4", "2x2x3x3"},
                                  {"2x0x5x7", "4x0x3x3"},
                                  {"2x3x5x7", "4x3x3x3", "1", "1"},
                                  {"2x3x6x7", "4x3x3x3", "2"},
@@ -136,17 +162,14 @@ static void cases(opvet_sweep *sweep) {
         {"2x32x6x6", "32x32x3x3"},
         {"1x64x8x8", "64x64x1x1"},
         {"1x3x33x35", "5x3x3x3", "1", "1"},
+        {"1x1x131x67", "2x1x3x3"},
         {"1x512x3x3", "3x512x3x3", "1", "1"}};
     for (size_t i = 0; i < 2 * COUNT_OF(both); i++) add_case(sweep, both[i / 2], i % 2);
-    static const int lengths[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65};
+    static const int lengths[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 131};
     for (size_t i = 0; i < 3 * COUNT_OF(lengths); i++) {
-        int three[] = {3, 2, 2}; /* the output's width, channels and filters */
+        int three[] = {3, 2, 2};
         three[i % 3] = lengths[i / 3];
-        char x[32], w[32];
-        bool pads = i % 4 >= 2;
-        snprintf(x, sizeof x, "1x%dx4x%d", three[1], three[0] + (pads ? 0 : 2));
-        snprintf(w, sizeof w, "%dx%dx3x3", three[2], three[1]);
-        add_case(sweep, (swept){x, w, .pads = pads ? "1" : "0"}, i % 2);
+        add_sizes(sweep, three, i % 4);
     }
     for (size_t i = 0; i < COUNT_OF(either); i++) add_case(sweep, either[i], i % 2);
 }

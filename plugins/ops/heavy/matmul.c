@@ -81,12 +81,13 @@ static bool swept_triple(int i, triple *found) {
                                   14, 15, 16, 17, 18, 19, 23, 24,  25,  31,  32,  33,  47,  48,
                                   49, 63, 64, 65, 95, 96, 97, 127, 128, 129, 255, 256, 257, 513};
     static const triple others[] = {
-        {1, 1, 1},       {0, 0, 0},      {2, 2, 2},      {4, 4, 4},    {8, 8, 8},
-        {16, 16, 16},    {1, 37, 1},     {1, 33, 67},    {67, 33, 1},  {19, 1, 35},
-        {17, 18, 19},    {16, 48, 32},   {32, 32, 32},   {33, 35, 37}, {64, 64, 64},
-        {64, 32, 128},   {67, 69, 65},   {3, 1023, 5},   {5, 1025, 3}, {128, 128, 128},
-        {131, 259, 133}, {256, 64, 128}, {128, 64, 256}, {2, 4099, 9}, {16, 2048, 16},
-        {4, 16384, 4}};
+        {1, 1, 1},       {0, 0, 0},      {2, 2, 2},      {4, 4, 4},      {8, 8, 8},
+        {16, 16, 16},    {1, 37, 1},     {1, 33, 67},    {67, 33, 1},    {19, 1, 35},
+        {17, 18, 19},    {16, 48, 32},   {32, 32, 32},   {33, 35, 37},   {64, 64, 64},
+        {64, 32, 128},   {67, 69, 65},   {3, 1023, 5},   {5, 1025, 3},   {128, 128, 128},
+        {131, 259, 133}, {256, 64, 128}, {128, 64, 256}, {2, 4099, 9},   {16, 2048, 16},
+        {4, 16384, 4},   {3, 2, 4099},   {4099, 2, 3},   {35, 1031, 37}, {521, 2, 523},
+        {70001, 2, 4}};
     int count = 3 * (int)COUNT_OF(lengths);
     if (i >= count + (int)COUNT_OF(others)) return false;
     if (i >= count) {
@@ -120,6 +121,8 @@ static void matmul_cases(opvet_sweep *sweep) {
     }
     for (size_t i = 0; i < COUNT_OF(others); i++) sweep->add(sweep, "%s", others[i]);
     sweep->add(sweep, "2x2x17x33:2x2x33x35");
+    sweep->add(sweep, "19x2x3:19x3x2");
+    sweep->add(sweep, "9x11x2x3:9x11x3x2");
     sweep->add(sweep, "256x256:256x256");
 }
 
@@ -139,12 +142,17 @@ static void add_gemm(opvet_sweep *sweep, triple each, int transposed, int c, int
                b ? "true" : "false");
 }
 
-/* A kernel that can't be told an attribute still gets the cases where it has its default. */
+/* A kernel may take only one shape of c, or not be told an attribute. */
+static void add_any_gemm(opvet_sweep *sweep, triple each, int transposed, int c, int scales) {
+    for (int turn = 0; sweep->wants(sweep, turn, 6 * 4 * 3); turn++)
+        add_gemm(sweep, each, transposed ^ turn / 6 % 4, (c + turn) % 6, (scales + turn / 24) % 3);
+}
+
 static void gemm_cases(opvet_sweep *sweep) {
     triple each;
     for (int i = 0; swept_triple(i, &each); i++) {
         if (each.m * each.depth * each.n > 1 << 16 && each.m * each.n > 64 * 64 && i % 2) continue;
-        add_gemm(sweep, each, i / 3 % 2 ? i / 6 % 4 : 0, i % 5 < 3 ? 0 : i % 5 - 2, i / 2 % 2);
+        add_any_gemm(sweep, each, i / 3 % 2 ? i / 6 % 4 : 0, i % 5 < 3 ? 0 : i % 5 - 2, i / 2 % 2);
     }
     for (int i = 0; i < 48; i++)
         add_gemm(sweep, (triple){5, i % 8 == 7 ? 0 : 9, 7}, i / 6 % 4, i % 6,

@@ -1,4 +1,5 @@
 /* max_pool and average_pool: ONNX's. Padding is never the maximum, and adds nothing to a sum. */
+#include <opvet/kit/quiet.h>
 #include <stdio.h>
 
 #include "pool_block.h"
@@ -32,6 +33,22 @@ static void add_case(opvet_sweep *sweep, swept each, bool averages) {
                each.dilations ? each.dilations : "1", each.auto_pad ? each.auto_pad : "notset",
                each.rounds_up ? "true" : "false",
                averages && !pads ? " attr.count_include_pad=false" : "");
+}
+
+/* A width, in the first form from `first` on that the test takes: each usual window, at each rank.
+ */
+static void add_width(opvet_sweep *sweep, int width, int first, bool averages) {
+    static const swept windows[] = {{NULL, "2"},           {NULL, "2", "2"}, {NULL, "3", "2", "1"},
+                                    {NULL, "3", "1", "1"}, {NULL, "3", "2"}, {NULL, "3"}};
+    static const char *const between[] = {"3x", "4x", "", "", "3x3x", "3x4x"};
+    enum { FORMS = COUNT_OF(windows) };
+    for (int turn = 0; sweep->wants(sweep, turn, 3 * FORMS); turn++) {
+        char x[32];
+        snprintf(x, sizeof x, "1x2x%s%d", between[turn / FORMS * 2 + width % 2], width);
+        swept each = windows[(first + turn) % FORMS];
+        each.x = x;
+        add_case(sweep, each, averages);
+    }
 }
 
 static void add_cases(opvet_sweep *sweep, bool averages) {
@@ -71,15 +88,15 @@ static void add_cases(opvet_sweep *sweep, bool averages) {
         {"1x2x4x5x6", "[2,3,2]", "[1,2,3]", "[1,0,1,0,2,1]", "[2,1,1]", .rounds_up = true},
         {"2x17x7x7", "7"},
         {"1x33x4x4", "2", "2"},
+        {"19x2x2x4", "2", "2"},
         {"1x2x33x33", "33"},
         {"1x16x16x16", "2", "2"},
-        {"1x1x67x69", "3", "1", "1"}};
+        {"1x1x67x69", "3", "1", "1"},
+        {"1x1x131x263", "2", "2"}};
     for (size_t i = 0; i < COUNT_OF(others); i++) add_case(sweep, others[i], averages);
     for (int width = 2; width <= 131; width += width < 35 || (width + 1) % 32 < 4 ? 1 : 28) {
-        char x[32];
-        snprintf(x, sizeof x, "1x2x%dx%d", 3 + width % 2, width);
-        add_case(sweep, width % 3 ? (swept){x, "2", "2"} : (swept){x, "2"}, averages);
-        if (width % 2) add_case(sweep, (swept){x, "3", width % 4 == 1 ? "2" : "1", "1"}, averages);
+        add_width(sweep, width, width % 3 != 0, averages);
+        if (width % 2) add_width(sweep, width, width % 4 == 1 ? 2 : 3, averages);
     }
     /* A kernel for one spatial axis, or for three, needs rows past its vectors too. */
     static const char *const wide[] = {"1x2x2",   "1x2x17",     "1x2x33",    "1x2x64",
@@ -241,6 +258,7 @@ const opvet_operator max_pool_operator = {
     .attributes = {POOL_ATTRIBUTES},
     .infer = infer,
     .cases = max_cases,
+    .gen = opvet_gen_quiet,
     .prepare = prepare,
     .ref = max_ref,
     .compare = max_compare,

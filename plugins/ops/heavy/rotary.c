@@ -1,5 +1,7 @@
 /* rotary_embedding: ONNX's. Pairs of a head's first elements turn by the angle of their position.
  */
+#include <stdio.h>
+
 #include "heavy.h"
 
 enum { X, COS, SIN, POSITIONS };
@@ -71,18 +73,35 @@ static void derive(const opvet_problem *problem, int32_t input, opvet_shape *sha
                  : (opvet_shape){2, {length, (turned > 0 && turned < width ? turned : width) / 2}};
 }
 
+/* So many pairs, in the first form from `first` on that the test takes: with one cache for all
+ * samples, with positions, or with a cache for each; and with the heads apart, joined, or just one.
+ */
+static void add_pairs(opvet_sweep *sweep, int pairs, int length, int first) {
+    for (int turn = 0; sweep->wants(sweep, turn, 9); turn++) {
+        int caches = (first + turn) % 3, heads = turn / 3 == 1 ? 3 : 0;
+        char cache[32], positions[32] = "";
+        snprintf(cache, sizeof cache, "%s%dx%d", caches == 2 ? "2x" : "", caches == 1 ? 7 : length,
+                 pairs);
+        if (caches == 1) snprintf(positions, sizeof positions, ":2x%d", length);
+        sweep->add(sweep, "2x%s%dx%d:%s:%s%s%s", turn < 3 ? "3x" : "", length,
+                   2 * pairs * (heads ? heads : 1), cache, cache, positions,
+                   heads ? " attr.num_heads=3" : "");
+    }
+}
+
 static void cases(opvet_sweep *sweep) {
     for (int pairs = 0; pairs <= 129; pairs += pairs < 18 || (pairs + 1) % 16 < 2 ? 1 : 14) {
-        int width = 2 * pairs, length = 2 + pairs % 4;
-        sweep->add(sweep, "2x3x%dx%d:%dx%d:%dx%d", length, width, length, pairs, length, pairs);
-        if (pairs % 2 && pairs > 4) continue;
-        sweep->add(sweep, "2x2x3x%d:7x%d:7x%d:2x3", width, pairs, pairs);
+        add_pairs(sweep, pairs, 2 + pairs % 4, 0);
+        if (pairs % 2 == 0 || pairs < 4) add_pairs(sweep, pairs, 2, 1);
     }
     static const char *const others[] = {
         "0x3x5x8:5x4:5x4",
         "2x0x5x8:5x4:5x4",
         "2x3x0x8:0x4:0x4",
         "1x1x1x2:1x1:1x1",
+        "19x2x2x4:2x2:2x2",
+        "2x35x2x4:2x2:2x2",
+        "1x1x1031x4:1031x2:1031x2",
         "2x3x5x8:2x5x4:2x5x4",
         "2x3x5x38:2x5x19:2x5x19",
         "2x5x8:5x4:5x4",

@@ -29,7 +29,8 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
 /* The core tries each axis, and keeps those along which the shapes fit. */
 static void cases(opvet_sweep *sweep) {
     opvet_shape shape;
-    for (size_t i = 0; swept_shape(i, &shape); i++)
+    size_t i;
+    for (shape_walk walk = {sweep}; swept_shape(&walk, &i, &shape);)
         for (int32_t axis = 0; axis < shape.rank; axis++) {
             opvet_shape other = shape;
             other.dims[axis] = (int64_t)(i * 5 % 11);

@@ -27,7 +27,8 @@ static void derive(const opvet_problem *problem, int32_t input, opvet_shape *sha
 static void cases(opvet_sweep *sweep) {
     static const char *const indices[] = {"5", "2x3", "17", "()", "1", "9", "2x1x2"};
     opvet_shape shape;
-    for (size_t i = 0; swept_shape(i, &shape); i++) {
+    size_t i;
+    for (shape_walk walk = {sweep}; swept_shape(&walk, &i, &shape);) {
         words x = shape_words(&shape);
         sweep->add(sweep, "%s:%s attr.negative_indices=%s", x.text,
                    shape.rank == 1 ? x.text : indices[i % COUNT_OF(indices)],

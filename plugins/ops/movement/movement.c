@@ -4,7 +4,19 @@
 #include <opvet/plugin.h>
 #include <stdio.h>
 
-bool swept_shape(size_t i, opvet_shape *shape) {
+/* The length is a whole tensor, the width of a few rows, or the number of short ones. */
+static opvet_shape shape_around(int64_t length, size_t i, int turn) {
+    int64_t round = (int64_t)i / 3;
+    opvet_shape shape = {(i % 3 ? 2 : 1) + turn};
+    for (int32_t axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = turn         ? 2 + (round + axis) % 2
+                           : i % 3 == 1 ? 2 + round % 4
+                                        : 1 + round % 5;
+    shape.dims[i % 3 == 0 ? round % shape.rank : shape.rank - (int64_t)(i % 3)] = length;
+    return shape;
+}
+
+bool swept_shape(shape_walk *walk, size_t *index, opvet_shape *shape) {
     static const int64_t lengths[] = {0,  1,  2,  3,  4,  5,  7,  8,   9,   15,  16,
                                       17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 257};
     static const opvet_shape others[] = {{0},
@@ -34,17 +46,19 @@ bool swept_shape(size_t i, opvet_shape *shape) {
                                          {3, {2, 35, 34}},
                                          {4, {2, 2, 3, 67}},
                                          {4, {2, 35, 2, 3}},
-                                         {4, {1, 2, 35, 18}}};
-    int64_t turn = (int64_t)i / 3;
-    if (i >= 3 * COUNT_OF(lengths) + COUNT_OF(others)) return false;
-    if (i >= 3 * COUNT_OF(lengths))
-        *shape = others[i - 3 * COUNT_OF(lengths)];
-    else if (i % 3 == 0)
-        *shape = (opvet_shape){1, {lengths[turn]}};
-    else if (i % 3 == 1)
-        *shape = (opvet_shape){2, {2 + turn % 4, lengths[turn]}};
-    else
-        *shape = (opvet_shape){2, {lengths[turn], 1 + turn % 5}};
+                                         {4, {1, 2, 35, 18}},
+                                         {3, {19, 2, 3}},
+                                         {4, {19, 2, 3, 2}},
+                                         {2, {66001, 4}}};
+    enum { SWEPT = 3 * COUNT_OF(lengths), TURNS = 5 };
+    while (walk->index < SWEPT && !walk->sweep->wants(walk->sweep, walk->turn, TURNS)) {
+        walk->index++;
+        walk->turn = 0;
+    }
+    size_t i = *index = walk->index;
+    if (i >= SWEPT + COUNT_OF(others)) return false;
+    *shape =
+        i < SWEPT ? shape_around(lengths[i / 3], i, walk->turn++) : others[walk->index++ - SWEPT];
     return true;
 }
 

@@ -41,8 +41,15 @@ static inline int64_t entry_or(const opvet_value *list, int32_t i, int64_t other
     return list->list.dims[list->list.rank == 1 ? 0 : i];
 }
 
-/* The shapes of x that they sweep. Returns false past the last. */
-bool swept_shape(size_t i, opvet_shape *shape);
+typedef struct shape_walk {
+    opvet_sweep *sweep;
+    size_t index;
+    int turn;
+} shape_walk;
+
+/* Gives the next shape of x to sweep, and its number; false past the last. If the test took nothing
+ * that was added for a length, that length comes again at a higher rank. */
+bool swept_shape(shape_walk *walk, size_t *index, opvet_shape *shape);
 
 typedef struct words {
     char text[384];

@@ -47,7 +47,8 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
 static void cases(opvet_sweep *sweep) {
     static const char *const modes[] = {"constant", "reflect", "edge", "wrap"};
     opvet_shape shape;
-    for (size_t i = 0; swept_shape(i, &shape); i++) {
+    size_t i;
+    for (shape_walk walk = {sweep}; swept_shape(&walk, &i, &shape);) {
         words x = shape_words(&shape);
         int64_t pads[OPVET_MAX_RANK];
         for (size_t j = 0; j < 2 * (size_t)shape.rank; j++)
@@ -61,8 +62,7 @@ static void cases(opvet_sweep *sweep) {
     static const char *const others[] = {"5x7 attr.pads=2", "3 attr.pads=7", "1 attr.pads=2",
                                          "5x7 attr.pads=[-1,2,1,-3]",
                                          "3x5x7 attr.pads=[1,2,0,3] attr.axes=[-1,0]"};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        sweep->add(sweep, "%s attr.constant_value=0", others[i]);
+    for (i = 0; i < COUNT_OF(others); i++) sweep->add(sweep, "%s attr.constant_value=0", others[i]);
 }
 
 /* The place in x for a place in y, or -1 for the constant. */

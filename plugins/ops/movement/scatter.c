@@ -27,7 +27,8 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
 static void cases(opvet_sweep *sweep) {
     static const char *const reductions[] = {"add", "mul", "add", "max", "min"};
     opvet_shape shape;
-    for (size_t i = 0; swept_shape(i, &shape); i++)
+    size_t i;
+    for (shape_walk walk = {sweep}; swept_shape(&walk, &i, &shape);)
         for (size_t reduces = 0; shape.rank && reduces < 2; reduces++) {
             int32_t axis = (int32_t)(i / 3 + reduces) % shape.rank;
             opvet_shape part = shape;

@@ -250,7 +250,8 @@ DEFINE_HOOKS(view_expanded)
 
 static void transpose_cases(opvet_sweep *sweep) {
     opvet_shape shape;
-    for (size_t i = 0; swept_shape(i, &shape); i++) {
+    size_t i;
+    for (shape_walk walk = {sweep}; swept_shape(&walk, &i, &shape);) {
         words x = shape_words(&shape);
         /* A kernel may be told the order, or know only one. */
         sweep->add(sweep, "%s attr.perm=none", x.text);
@@ -265,7 +266,15 @@ static void transpose_cases(opvet_sweep *sweep) {
         }
     }
     sweep->add(sweep, "5x7 attr.perm=[0,1]");
+    for (int64_t j = 0; j < 256; j++) {
+        const int64_t perm[] = {j >> 6, j >> 4 & 3, j >> 2 & 3, j & 3};
+        if ((1 << perm[0] | 1 << perm[1] | 1 << perm[2] | 1 << perm[3]) == 15)
+            sweep->add(sweep, "2x3x4x5 attr.perm=%s", list_words(perm, 4).text);
+    }
+    sweep->add(sweep, "2x35x5x7 attr.perm=[0,2,3,1]");
+    sweep->add(sweep, "2x5x7x35 attr.perm=[0,3,1,2]");
     sweep->add(sweep, "128x256 attr.perm=none");
+    sweep->add(sweep, "1031x1021 attr.perm=none");
     sweep->add(sweep, "259x3x37 attr.perm=none");
 }
 
@@ -273,7 +282,8 @@ static void slice_cases(opvet_sweep *sweep) {
     static const int64_t ranges[][3] = {{1, -1, 1},   {0, 1000, 2}, {-1, -1000, -1}, {2, 5, 1},
                                         {-7, 999, 3}, {999, 0, -2}, {3, 3, 1}};
     opvet_shape shape;
-    for (size_t i = 0; swept_shape(i, &shape); i++) {
+    size_t i;
+    for (shape_walk walk = {sweep}; swept_shape(&walk, &i, &shape);) {
         words x = shape_words(&shape);
         int64_t lists[3][OPVET_MAX_RANK];
         for (int32_t axis = 0; axis < shape.rank; axis++) {
@@ -295,7 +305,8 @@ static void slice_cases(opvet_sweep *sweep) {
 
 static void tile_cases(opvet_sweep *sweep) {
     opvet_shape shape;
-    for (size_t i = 0; swept_shape(i, &shape); i++) {
+    size_t i;
+    for (shape_walk walk = {sweep}; swept_shape(&walk, &i, &shape);) {
         int64_t repeats[OPVET_MAX_RANK];
         for (int32_t j = 0; j < shape.rank; j++) repeats[j] = 1 + (int64_t)(i / 3 + (size_t)j) % 3;
         words x = shape_words(&shape);
@@ -309,7 +320,8 @@ static void tile_cases(opvet_sweep *sweep) {
 
 static void expand_cases(opvet_sweep *sweep) {
     opvet_shape shape;
-    for (size_t i = 0; swept_shape(i, &shape); i++) {
+    size_t i;
+    for (shape_walk walk = {sweep}; swept_shape(&walk, &i, &shape);) {
         words y = shape_words(&shape);
         if (i % 3 == 0) sweep->add(sweep, "%s attr.shape=none", y.text);
         for (int32_t axis = 0; axis < shape.rank; axis++) {
@@ -321,7 +333,7 @@ static void expand_cases(opvet_sweep *sweep) {
     static const char *const others[][2] = {{"()", "5x7"},    {"7", "5x7"},      {"1x1", "5x7"},
                                             {"5x1", "1x7"},   {"3x1x7", "5x1"},  {"5x7", "7"},
                                             {"3x1", "2x1x6"}, {"1x5x1", "3x5x7"}};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
+    for (i = 0; i < COUNT_OF(others); i++)
         sweep->add(sweep, "%s attr.shape=%s", others[i][0], others[i][1]);
 }
 

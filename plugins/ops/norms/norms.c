@@ -155,7 +155,8 @@ static void channel_cases(opvet_sweep *sweep) {
         sweep->add(sweep, "%dx%dx1x%d", batch, channels, width);
         if (width % 11 == 1) sweep->add(sweep, "%dx%dx%d", 3 - batch, channels, width);
     }
-    static const char *const images[] = {"1x32x7x7", "2x12x14x14", "1x6x32x33", "2x6x3x4x5"};
+    static const char *const images[] = {"1x32x7x7",  "2x12x14x14", "1x6x32x33",
+                                         "2x6x3x4x5", "19x6x2x3",   "2x1026x1x2"};
     for (size_t i = 0; i < sizeof images / sizeof *images; i++) sweep->add(sweep, "%s", images[i]);
     sweep->add_standard(sweep);
 }

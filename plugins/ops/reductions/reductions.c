@@ -119,8 +119,18 @@ static void finish_lse(const opvet_reduction *walk, opvet_totals *totals, size_t
 #define SUM_METHOD(...) OPVET_FOLD_METHOD_BY(prepare_sum, ref_sum, __VA_ARGS__)
 
 #define SUM_HOOKS(name)                                                                            \
-    .patterns = {{"signs"}}, .cases = opvet_reduction_cases, .gen = opvet_gen_signs,               \
-    .prepare = name##_prepare, .release = release_sum, .ref = name##_ref, .launch = name##_launch
+    .patterns = {{"signs", .flags = OPVET_PATTERN_LONG_SUMS}}, .cases = opvet_reduction_cases,     \
+    .gen = opvet_gen_signs, .prepare = name##_prepare, .release = release_sum, .ref = name##_ref,  \
+    .launch = name##_launch
+
+static void mean_cases(opvet_sweep *sweep) {
+    opvet_reduction_cases(sweep);
+    opvet_add_long_mean(sweep);
+}
+
+#define ONES_HOOKS(name)                                                                           \
+    .patterns = {OPVET_ONES_PATTERN}, .cases = mean_cases, .gen = opvet_gen_ones,                  \
+    .prepare = name##_prepare, .release = free, .ref = name##_ref, .launch = name##_launch
 
 SUM_METHOD(reduce_sum, opvet_takes_floats(problem) ? &exact_terms : &exact_integers,
            opvet_takes_floats(problem) ? conclude_sum : conclude_integers,
@@ -201,8 +211,9 @@ REDUCTION(reduce_sum, SUM_HOOKS, .summary = "the sum of x over axis",
                    "exact. " OPVET_WHOLE_BOUND,
           .dtypes = {OPVET_FLOATS, OPVET_INT32, OPVET_INT64}, .tailor = tailor_terms, .flops = 1);
 
-REDUCTION(reduce_mean, OPVET_FOLD_HOOKS, .summary = "the mean of x over axis; of nothing, NaN",
-          .bound = "(4 u + n v) mean(|x|), as each addition rounds a partial sum",
+REDUCTION(reduce_mean, ONES_HOOKS, .summary = "the mean of x over axis; of nothing, NaN",
+          .bound = "(4 u + n v) mean(|x|), as each addition rounds a partial sum. " OPVET_ONES_BOUND
+                   " whose length is a power of two",
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_terms, .flops = 1);
 
 REDUCTION(reduce_l1, SUM_HOOKS, .summary = "the sum of |x| over axis",
@@ -213,8 +224,8 @@ REDUCTION(reduce_sum_square, SUM_HOOKS, .summary = "the sum of x^2 over axis",
           .bound = "(2 u + n v) y: nothing cancels. Each square may underflow. " OPVET_WHOLE_BOUND,
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_squares, .flops = 2);
 
-REDUCTION(reduce_l2, OPVET_FOLD_HOOKS, .summary = "the root of the sum of x^2 over axis",
-          .bound = "(6 u + n v) y: nothing cancels. Each square may underflow",
+REDUCTION(reduce_l2, ONES_HOOKS, .summary = "the root of the sum of x^2 over axis",
+          .bound = "(6 u + n v) y: nothing cancels. Each square may underflow. " OPVET_ONES_BOUND,
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_squares, .flops = 2);
 
 REDUCTION(reduce_prod, OPVET_FOLD_HOOKS, .summary = "the product of x over axis",
@@ -224,7 +235,8 @@ REDUCTION(reduce_prod, OPVET_FOLD_HOOKS, .summary = "the product of x over axis"
 
 REDUCTION(reduce_log_sum_exp, OPVET_FOLD_HOOKS,
           .summary = "log(sum(exp(x))) over axis; of nothing, -inf",
-          .bound = "(16 + 2 |max| + 8 (y - max)) u + 2 n v: the relative error of the shifted sum, "
+          .bound = "(8 + 8 min(s, 1) + 2 |max| + 8 s) u + 2 min(n v, v + 2 s), with s = y - max: "
+                   "the relative error of the shifted sum, "
                    "and the last addition's",
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_lse, .flops = 4);
 

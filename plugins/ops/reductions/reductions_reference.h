@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opvet/kit/fold.h>
+#include <opvet/kit/ones.h>
 #include <opvet/kit/sum.h>
 
 /* A sum is value + residue, and `extra` is that of the terms' sizes. */
@@ -47,6 +48,8 @@ static void conclude_sum(opvet_block *block, size_t length, opvet_totals *totals
 static void conclude_mean(opvet_block *block, size_t length, opvet_totals *totals) {
     conclude_sum(block, length, totals);
     for (size_t i = 0; i < block->count; i++) {
+        if (opvet_averages_ones(block, i, length, totals->value[i]))
+            totals->residue[i] = 2 * block->roundoff * totals->extra[i];
         totals->value[i] /= (double)length;
         totals->residue[i] =
             (totals->residue[i] + 2 * block->roundoff * totals->extra[i]) / (double)length;
@@ -68,6 +71,7 @@ static void conclude_squares(opvet_block *block, size_t length, opvet_totals *to
 static void conclude_l2(opvet_block *block, size_t length, opvet_totals *totals) {
     conclude_squares(block, length, totals);
     for (size_t i = 0; i < block->count; i++) {
+        if (opvet_adds_ones(block, i, length, totals->value[i])) totals->residue[i] = 0;
         double root = totals->value[i] = sqrt(totals->value[i]);
         totals->residue[i] = totals->residue[i] / root + 4 * block->roundoff * root;
     }
@@ -257,17 +261,18 @@ static const opvet_arithmetic exact_lse = {exact_lse_clear, exact_lse_add, exact
                                            LSE_STACK};
 
 /* The sum's relative error, as for softmax, becomes an absolute one. An online sum rounds twice for
- * each term. */
+ * each term, but by no more than the term. */
 static void conclude_lse(opvet_block *block, size_t length, opvet_totals *totals) {
     const opvet_problem *problem = block->problem;
-    double u = block->roundoff + OPVET_ROUNDOFF,
-           fixed = 16 * u + 2 * opvet_sum_error(block, length);
+    double u = block->roundoff + OPVET_ROUNDOFF, most = opvet_sum_error(block, length);
     problem->host->math(OPVET_LOG, problem->outputs[0].dtype, totals->residue, block->count,
                         totals->residue);
     for (size_t i = 0; i < block->count; i++) {
         double top = totals->value[i], logarithm = totals->residue[i];
         totals->value[i] = top + logarithm;
-        totals->residue[i] = fixed + u * (2 * fabs(top) + 8 * logarithm);
+        double rest = logarithm < 1 ? logarithm : 1, few = block->sum_roundoff + 2 * rest;
+        totals->residue[i] =
+            u * (8 + 8 * rest + 2 * fabs(top) + 8 * logarithm) + 2 * (few < most ? few : most);
     }
     block->own_relative = OPVET_ROUNDOFF;
     block->own_absolute =

@@ -31,8 +31,15 @@ static opvet_f64v reference_terms(opvet_panel *panel) {
     return top;
 }
 
-/* Rounding x - max, and scaling it for exp2, each move a term by |x - max| roundoffs. An online
- * sum rounds twice for each term. 16 more cover exp and the division.
+/* An online sum rounds twice for each term, but by no more than the term. `rest` is at least the
+ * share of all terms but the largest. */
+static inline opvet_f64v sum_error_of(const opvet_panel *panel, opvet_f64v rest) {
+    return 2 *
+           opvet_min(opvet_f64(panel->sum_error), panel->problem->accumulate.roundoff + 2 * rest);
+}
+
+/* Rounding x - max, and scaling it for exp2, each move a term by |x - max| roundoffs. 8 more cover
+ * the division, and 8 cover exp, whose error cancels as a term becomes the whole sum.
  *
  * The rule's allowance for underflow in float16, 2^-14, would pass zeros for any long row. It is
  * taken back, and given relative to the row's largest result. */
@@ -41,11 +48,12 @@ static void softmax_reference(opvet_panel *panel) {
     reference_terms(panel);
     opvet_f64v share = 1 / opvet_row_exact_sum(panel, opvet_term_first, y, y), floor = {0};
     if (opvet_computes_in_half(panel->problem)) floor = 0x1p-14 * (share - 1) + 0x1p-24;
-    double u = panel->problem->compute.roundoff, fixed = 16 * u + 2 * panel->sum_error;
+    double u = panel->problem->compute.roundoff;
+    opvet_f64v fixed = 16 * u + sum_error_of(panel, 1 - share);
     for (size_t i = 0, count = panel->count; i < count; i++) {
         y[i] *= share;
-        error[i] =
-            y[i] * (fixed - 2 * u * opvet_max((opvet_f64v)error[i], opvet_f64(-1000))) + floor;
+        opvet_f64v shift = opvet_max((opvet_f64v)error[i], opvet_f64(-1000));
+        error[i] = y[i] * (fixed - 2 * u * (shift + 4 * y[i])) + floor;
     }
 }
 
@@ -69,7 +77,8 @@ static void log_softmax_reference(opvet_panel *panel) {
                                                       logs, OPVET_F64_LANES, logs);
     double u = panel->problem->compute.roundoff;
     opvet_f64v shift = opvet_load_f64(logs);
-    opvet_f64v fixed = u * (16 + opvet_abs(top) + 6 * shift) + 2 * panel->sum_error;
+    opvet_f64v fixed = u * (8 + 8 * opvet_min(shift, opvet_f64(1)) + opvet_abs(top) + 6 * shift) +
+                       sum_error_of(panel, shift);
     for (size_t i = 0, count = panel->count; i < count; i++) {
         y[i] = error[i] - shift;
         error[i] = fixed - 2 * u * y[i];
@@ -183,8 +192,9 @@ LINE_METHOD(softmax_grad, opvet_rows_along_axis, grad_line, true)
 static const opvet_operator softmax = {
     .name = "softmax",
     .summary = "exp(x) / sum(exp(x)) along axis",
-    .bound = "y ((16 + 2 |x - max|) u + 2 n v): the shift's rounding grows in exp, and an online "
-             "sum rounds twice a term. A row that is all -inf, or holds +inf, is NaN; there an "
+    .bound = "y ((16 - 8 y + 2 |x - max|) u + 2 min(n v, v + 2 (1 - max(y)))): the shift's "
+             "rounding grows in exp, and an online sum rounds twice a term, by no more than the "
+             "term. A row that is all -inf, or holds +inf, is NaN; there an "
              "element below +inf may be 0",
     .flops = 5,
     .inputs = {{.name = "x"}},
@@ -199,8 +209,9 @@ static const opvet_operator softmax = {
 static const opvet_operator log_softmax = {
     .name = "log_softmax",
     .summary = "x - log(sum(exp(x))) along axis",
-    .bound = "(16 + |max| + 6 log(sum(exp(x - max))) + 2 |y|) u + 2 n v: the sum's relative error, "
-             "and each subtraction's. A row that is all -inf, or holds +inf, is NaN; there an "
+    .bound = "(8 + 8 min(s, 1) + |max| + 6 s + 2 |y|) u + 2 min(n v, v + 2 s), with s = "
+             "log(sum(exp(x - max))): the sum's relative error, and each subtraction's. A row that "
+             "is all -inf, or holds +inf, is NaN; there an "
              "element below +inf may be -inf",
     .flops = 5,
     .inputs = {{.name = "x"}},

@@ -77,6 +77,14 @@ TEST(a_named_shape_that_does_not_fit_is_an_error) {
     assert_contains(walked(TOTAL, given), "shape=5x7 attr.axis=1");
 }
 
+TEST(the_longest_sum_gets_only_sparse_terms) {
+    test given = {.level = LEVEL_FULL, .call = "f(x, y)", .requirement = "x.size > 1 << 20"};
+    assert_contains(walked(TOTAL, given), "pattern=sparse");
+    assert_int_equal(case_count, 1);
+    given.domains = (members)ONE("x", .low = 1, .high = 100);
+    assert_string_equal(walked(TOTAL, given), "");
+}
+
 static bool check_every(void *context, planned *next) {
     uint64_t *covered = context;
     if (strcmp(next->item.pattern, PATTERN_EVERY) != 0) return false;
@@ -165,6 +173,7 @@ int main(void) {
         cmocka_unit_test(a_call_gets_only_the_layouts_that_it_supports),
         cmocka_unit_test(requires_leaves_cases_out_and_counts_them),
         cmocka_unit_test(a_named_shape_that_does_not_fit_is_an_error),
+        cmocka_unit_test(the_longest_sum_gets_only_sparse_terms),
         cmocka_unit_test(exhaustive_holds_every_bit_pattern),
         cmocka_unit_test(exhaustive_holds_a_huge_tensor_or_a_visible_skip),
         cmocka_unit_test(every_planned_case_can_be_replayed),

@@ -7,7 +7,9 @@ static form forms[2000];
 
 static void sweep(const opvet_operator *op) {
     entries = (strings){0};
-    sweep_shapes(&memory, op, &entries);
+    must_bind(strcmp(op->name, "binary") == 0 ? BINARY : UNARY, (test){.shapes = LIST("1")});
+    bound.op = op;
+    sweep_shapes(&memory, &bound, &entries);
     assert_true(entries.count <= COUNT_OF(forms));
     for (size_t i = 0; i < entries.count; i++) {
         assert_true(case_parse_form(entries.items[i], &forms[i], &why));
@@ -40,8 +42,7 @@ TEST(the_sweep_holds_what_level_full_promises) {
         for (int rank = 2; rank <= 4; rank++)
             for (int axis = 0; axis < rank; axis++)
                 assert_true(has(rank, axis, 0, 2) && has(rank, axis, 1, 2));
-        assert_true(op == TOTAL ? has(1, 0, (1 << 17) + 1, 0) : has(1, -1, 0, 1 << 18));
-        assert_false(op == TOTAL && has(1, -1, 0, (1 << 17) + 2));
+        assert_true(has(1, -1, 0, (1 << 20) + 1) && (op != TOTAL || has(1, 0, (1 << 17) + 1, 0)));
     }
 }
 
@@ -72,11 +73,31 @@ TEST(an_operator_may_add_its_own) {
     assert_string_equal(entries.items[0], "999x3 attr.axis=0");
 }
 
+static void cases_in_three_forms(opvet_sweep *into) {
+    for (int turn = 0; into->wants(into, turn, 3); turn++) into->add(into, "%dx7", 2 + turn);
+}
+
+TEST(a_size_comes_in_the_first_form_that_the_test_takes) {
+    static const char *const table[][2] = {
+        {NULL, "2x7"}, {"x.rows > 2", "3x7"}, {"x.rows > 3", "4x7"}};
+    opvet_operator op = OPERATORS[UNARY];
+    op.cases = cases_in_three_forms;
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        must_bind(UNARY, (test){.shapes = LIST("1"), .requirement = table[i][0]});
+        bound.op = &op;
+        entries = (strings){0};
+        sweep_shapes(&memory, &bound, &entries);
+        assert_string_equal(entries.items[0], "2x7");
+        assert_int_equal(strings_find(&entries, table[i][1]), entries.count - 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sweep_holds_what_level_full_promises),
         cmocka_unit_test(each_input_broadcasts_where_the_operator_does),
         cmocka_unit_test(an_operator_may_add_its_own),
+        cmocka_unit_test(a_size_comes_in_the_first_form_that_the_test_takes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
