@@ -1,28 +1,9 @@
-/* Paths, and files read or written whole. Causes start with the path. */
+/* Files, read or written whole. Causes start with the path. */
 #pragma once
 
 #include "base/cause.h"
-#include "base/memory.h"
+#include "base/path.h"
 #include "base/text.h"
-
-/* `path` as seen from `directory`, or from the current directory if that is NULL: absolute. */
-const char *path_resolve(arena *owner, const char *directory, const char *path);
-
-/* The absolute directory that holds `path`. */
-const char *path_directory(arena *owner, const char *path);
-
-/* Whether `path` ends with `suffix`. */
-bool path_ends_with(const char *path, const char *suffix);
-bool path_ends_with_any(const char *path, const char *const *suffixes); /* NULL ends them */
-
-/* The running program's own file, links resolved. */
-const char *path_of_program(arena *owner);
-
-/* `path` as seen from the prefix. The program is in PREFIX/bin, in a build tree too. */
-const char *path_installed(arena *owner, const char *path);
-
-/* The file that a shell would run for `command`, links resolved, or NULL. */
-const char *path_of_command(arena *owner, const char *command);
 
 /* Like mkdir -p. */
 bool directory_make(const char *path, unsigned mode, cause *why);

@@ -29,16 +29,3 @@ double machine_memory_kills(void);
 /* Fails with "needs ... of memory, and ... is free" unless it could take `bytes` for tensors, once
  * it has given back `held`. Small sizes pass unchecked, since a check takes a small case's time. */
 bool machine_check_memory(size_t bytes, size_t held, cause *why);
-
-/* Host memory of a tensor's size, on huge pages where it is large. It starts as {0}. */
-typedef struct pages {
-    char *data;
-    size_t bytes;
-} pages;
-
-/* Makes it at least this large. What it held is lost if it grows. */
-bool pages_reserve(pages *memory, size_t bytes, cause *why);
-
-/* Gives up the contents. The pages stay for the next write, unless the system needs them. */
-void pages_disown(const pages *memory);
-void pages_free(pages *memory);

@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/machine.h"
 #include "base/memory.h"
 
 /* Each thread starts on its own stretch of indices and then helps the others. So it meets the same
@@ -34,19 +34,13 @@ struct pool {
 };
 
 /* To wake a thread takes about this long, so one that expects news so soon stays awake. */
-enum { PATIENCE_NS = 50 * 1000 };
-
-static long long nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
+static const double PATIENCE_SECONDS = 50e-6;
 
 /* Lets go of the lock until `watched` is no longer `value`, or patience ends. */
 static void watch(pool *threads, const atomic_size_t *watched, size_t value) {
     pthread_mutex_unlock(&threads->lock);
-    for (long long end = nanoseconds() + PATIENCE_NS; *watched == value && nanoseconds() < end;) {
-    }
+    double end = machine_seconds() + PATIENCE_SECONDS;
+    while (*watched == value && machine_seconds() < end) continue;
     pthread_mutex_lock(&threads->lock);
 }
 

@@ -41,8 +41,7 @@ static void add_usage(text *out) {
         text_add_format(out, "  opvet %s %s\n      %s\n", each->name, each->arguments,
                         each->summary);
     text_add(out, "  opvet --help | --version\n\n"
-                  "Exit status: 2 if the call, a file, a plugin, a build or a device is at fault;\n"
-                  "else 1 if a kernel failed; else 0.\n");
+                  "Exit status: " HELP_ON_EXIT_STATUS);
 }
 
 static bool asks_for_help(const char *const *words) {

@@ -15,13 +15,11 @@ static const char HEAD[] =
     "An INI file or a plugin runs code with your rights.\n";
 
 static const char TAIL[] =
-    ".SH EXIT STATUS\n"
-    "2 if the call, a file, a plugin, a build or a device is at fault; else 1 if a kernel failed; "
-    "else 0.\n"
-    ".SH ENVIRONMENT\n"
+    ".SH EXIT STATUS\n" HELP_ON_EXIT_STATUS ".SH ENVIRONMENT\n"
     ".TP\n.B OPVET_PLUGIN_PATH\nFolders of plugins, with colons between, to load as well.\n"
     ".TP\n.B OPVET_CONFIG\nA file to read in place of default.ini.\n"
     ".TP\n.B OPVET_CACHE\nThe folder for built kernels.\n"
+    ".TP\n.B OPVET_ISA\nbaseline or avx2 hides newer x86-64 features.\n"
     ".TP\n.BR CC \", \" CXX\nThe compilers of users' kernels.\n"
     ".SH FILES\n"
     "These lie under the prefix that holds bin/opvet.\n"

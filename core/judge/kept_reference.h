@@ -3,7 +3,7 @@
 
 #include <opvet/operator.h>
 
-#include "base/machine.h"
+#include "base/pages.h"
 #include "base/pool.h"
 #include "base/text.h"
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/machine.h"
+
 static size_t bytes_of(const opvet_tensor *tensor) {
     return opvet_size(tensor) * opvet_dtype_size(tensor->dtype);
 }

@@ -3,7 +3,7 @@
  * so those that have passed are noted. */
 #pragma once
 
-#include "base/machine.h"
+#include "base/pages.h"
 #include "data/supply.h"
 #include "judge/judge.h"
 #include "model/case.h"

@@ -1,7 +1,7 @@
 /* A case's tensors in a device's memory: placed against guard pages, between canaries, poisoned. */
 #pragma once
 
-#include "base/machine.h"
+#include "base/pages.h"
 #include "model/protocol.h"
 #include "model/result.h"
 #include "plan/plan.h"

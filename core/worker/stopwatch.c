@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/machine.h"
 
 enum {
     BATCH_BYTES = 24 << 10, /* all lanes together stay in the first-level cache */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/machine.h"
 #include "judge/reference.h"
 #include "plan/forms.h"
 #include "plan/survey.h"

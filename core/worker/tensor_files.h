@@ -1,7 +1,7 @@
 /* Tensors as .npy files: dumps of a failing case, and `opvet ref`. */
 #pragma once
 
-#include "base/machine.h"
+#include "base/pages.h"
 #include "plan/plan.h"
 
 /* Makes dense host tensors in the shapes of others. Floats get `float_dtype`, unless that is 0. The

@@ -44,6 +44,11 @@ TEST(limits_of_the_process) {
     }
 }
 
+TEST(a_blas_that_ulimit_would_hang_is_not_called) {
+    skip_without("ulimit -v 200000 && opvet describe matmul");
+    assert_refused(shell("ulimit -v 200000 && opvet run matmul --level smoke"), "ulimit -v");
+}
+
 TEST(files_and_includes) {
     scratch_write("0.ini", "[test t]\nop = selu\nshape = 3\nlevel = smoke\n");
     for (int i = 1; i <= 33; i++)
@@ -81,9 +86,13 @@ TEST(the_keys_of_a_kernel) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        program_test(ranks_and_sizes),       program_test(memory_is_checked_before_anything_runs),
-        program_test(limits_of_the_process), program_test(files_and_includes),
-        program_test(expressions),           program_test(the_keys_of_a_kernel),
+        program_test(ranks_and_sizes),
+        program_test(memory_is_checked_before_anything_runs),
+        program_test(limits_of_the_process),
+        program_test(files_and_includes),
+        program_test(expressions),
+        program_test(the_keys_of_a_kernel),
+        program_test(a_blas_that_ulimit_would_hang_is_not_called),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

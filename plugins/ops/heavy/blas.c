@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <opvet/kit/convert.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 enum { ROW_MAJOR = 101, AS_STORED = 111, TRANSPOSED = 112, CHUNK = 32 * OPVET_BLOCK };
 
@@ -24,6 +27,20 @@ static bool find(void *library, const char *name, void *function) {
     void *found = dlsym(library, name);
     memcpy(function, &found, sizeof found);
     return found;
+}
+
+/* OpenBLAS maps 128 MiB for each of its threads and each of ours. Where ulimit forbids that, it
+ * tries again for ever, which would be taken for a kernel that hangs. */
+static bool has_address_space(void) {
+    struct rlimit all, data;
+    cpu_set_t cores;
+    if (getrlimit(RLIMIT_AS, &all) != 0 || getrlimit(RLIMIT_DATA, &data) != 0 ||
+        (all.rlim_cur == RLIM_INFINITY && data.rlim_cur == RLIM_INFINITY) ||
+        sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return true;
+    size_t bytes = (size_t)CPU_COUNT(&cores) * (384 << 20);
+    void *trial = mmap(NULL, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, bytes) == 0;
 }
 
 static bool load_library(void) {
@@ -102,6 +119,8 @@ opvet_status working_open(working *self, const opvet_problem *problem) {
     const opvet_host *host = problem->host;
     bool is_wide = problem->dtype == OPVET_FLOAT64 || !opvet_dtype_is_float(problem->dtype);
     *self = (working){problem, is_wide ? sizeof(double) : sizeof(float)};
+    if (!cblas.dgemm && !has_address_space())
+        return host->fail(host, "CBLAS needs a ulimit -v and -d of 384 MiB more for each core");
     if (!load_library())
         return host->fail(host, "this kernel needs CBLAS: install OpenBLAS (libopenblas0)");
     for (int32_t i = 0; i <= problem->input_count; i++)
