@@ -6,7 +6,7 @@
 
 enum { LINE_INPUTS = 3, LINE_SHORTEST = 32 };
 
-/* A row of each input, and of the output. A table is whole. */
+/* A row of each input, and of the output. A table is whole; spare inputs repeat the first. */
 typedef struct line {
     const opvet_problem *problem;
     opvet_dtype dtype;
@@ -92,8 +92,11 @@ OPVET_INLINE line line_of(const line_job *job, size_t index, opvet_dtype dtype) 
     size_t first = index * job->rows.length;
     line row = {problem, dtype, index, job->rows.length,
                 .out = opvet_element(problem->outputs, first)};
-    for (int32_t i = 0; i < LINE_INPUTS && i < problem->input_count; i++)
-        row.in[i] = opvet_element(&problem->inputs[i], job->rows.tables >> i & 1 ? 0 : first);
+    for (int32_t i = 0; i < LINE_INPUTS; i++) {
+        int32_t input = i < problem->input_count ? i : 0;
+        row.in[i] =
+            opvet_element(&problem->inputs[input], job->rows.tables >> input & 1 ? 0 : first);
+    }
     return row;
 }
 

@@ -2,7 +2,7 @@
 #ifndef OPVET_KIT_AXES_H
 #define OPVET_KIT_AXES_H
 
-#include "common.h"
+#include "shape.h"
 
 /* The first two entries of a reduction's `attributes`, where the kit looks for them. */
 #define OPVET_REDUCTION_ATTRIBUTES                                                                 \
@@ -52,10 +52,8 @@ static inline uint32_t opvet_reduced_axes(const opvet_problem *problem) {
     int32_t rank = problem->inputs[0].rank;
     if (axes->kind == OPVET_VALUE_NONE) return (1u << rank) - 1;
     uint32_t reduced = 0;
-    for (int32_t i = 0; i < axes->list.rank; i++) {
-        int64_t axis = axes->list.dims[i];
-        reduced |= 1u << (axis < 0 ? axis + rank : axis);
-    }
+    for (int32_t i = 0; i < axes->list.rank; i++)
+        reduced |= 1u << opvet_counted_forward(axes->list.dims[i], rank);
     return reduced;
 }
 

@@ -41,6 +41,16 @@ static inline double opvet_largest(opvet_dtype dtype) {
     }
 }
 
+/* The largest relative error of rounding to a float dtype. */
+static inline double opvet_roundoff(opvet_dtype dtype) {
+    switch (dtype) {
+    case OPVET_FLOAT16: return 0x1p-11;
+    case OPVET_BFLOAT16: return 0x1p-8;
+    case OPVET_FLOAT32: return 0x1p-24;
+    default: return OPVET_ROUNDOFF;
+    }
+}
+
 /* What underflow adds to a reference's own error. No narrower dtype can tell. */
 static inline double opvet_underflow(opvet_dtype dtype) {
     return dtype == OPVET_FLOAT64 ? 0x1p-1074 : 0;
@@ -54,6 +64,13 @@ static inline bool opvet_computes_in_half(const opvet_problem *problem) {
 static inline double opvet_underflow_loss(const opvet_problem *problem) {
     double smallest = fmax(problem->compute.smallest, problem->accumulate.smallest);
     return smallest >= 0x1p-14 ? 0x1p-24 : smallest;
+}
+
+/* n v: the relative error that a sound kernel's sum of so many terms may have. Each addition can
+ * add one roundoff; the caps refuse sums so long, for their precision, that they lose their way. */
+static inline double opvet_sum_share(const opvet_problem *problem, double terms) {
+    double share = (terms < 65536 ? terms : 65536) * problem->accumulate.roundoff;
+    return share < 0x1p-4 ? share : 0x1p-4;
 }
 
 /* The largest of `length` terms whose sum can't overflow. Half the room is left for roundoff. */
@@ -95,6 +112,11 @@ static inline void opvet_draw_values(const opvet_problem *problem, const opvet_f
     opvet_tensor drawn = {fill->elements, 1, 0, 1, dtype, &count, NULL, 0};
     fill->draw(fill, fill->input, fill->first, fill->count, fill->elements);
     problem->host->load(&drawn, 0, fill->count, values);
+}
+
+static inline opvet_status opvet_fail_memory(const opvet_host *host) {
+    host->fail(host, "out of memory");
+    return OPVET_FAILED;
 }
 
 /* host->parallel_for, for tasks of a few microseconds: two are done before a pool could wake. */

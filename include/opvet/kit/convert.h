@@ -186,6 +186,31 @@ OPVET_INLINE void opvet_store_part_f32(opvet_dtype dtype, void *to, opvet_f32v x
     memcpy(to, &elements, count * opvet_dtype_size(dtype));
 }
 
+OPVET_INLINE void opvet_convert_as(opvet_dtype from, const void *source, opvet_dtype to,
+                                   void *target, size_t count) {
+    const char *x = (const char *)source;
+    char *y = (char *)target;
+    size_t x_size = opvet_dtype_size(from), y_size = opvet_dtype_size(to), i = 0;
+    for (; i + OPVET_F32_LANES <= count; i += OPVET_F32_LANES)
+        opvet_store_f32(to, y + i * y_size, opvet_load_f32(from, x + i * x_size));
+    if (i == count) return;
+    opvet_f32v rest = opvet_load_part_f32(from, x + i * x_size, count - i);
+    opvet_store_part_f32(to, y + i * y_size, rest, count - i);
+}
+
+/* An array, between float32 and a 16-bit float. */
+static inline void opvet_convert_halves(opvet_dtype from, const void *source, opvet_dtype to,
+                                        void *target, size_t count) {
+    if (from == OPVET_FLOAT16)
+        opvet_convert_as(OPVET_FLOAT16, source, OPVET_FLOAT32, target, count);
+    else if (from == OPVET_BFLOAT16)
+        opvet_convert_as(OPVET_BFLOAT16, source, OPVET_FLOAT32, target, count);
+    else if (to == OPVET_FLOAT16)
+        opvet_convert_as(OPVET_FLOAT32, source, OPVET_FLOAT16, target, count);
+    else
+        opvet_convert_as(OPVET_FLOAT32, source, OPVET_BFLOAT16, target, count);
+}
+
 static inline opvet_f64v opvet_load_part_f64(const void *from, size_t count) {
     return (opvet_f64v)opvet_load_bytes(from, count * sizeof(double));
 }

@@ -96,7 +96,6 @@ static inline void opvet_unpack(const opvet_piece *piece, const size_t *starts, 
 
 static inline opvet_panel opvet_panel_for(const opvet_piece *piece) {
     const opvet_problem *problem = piece->problem;
-    opvet_block block = opvet_blocks(problem, 0, 0);
     size_t length = piece->length;
     opvet_panel panel;
     memset(&panel, 0, sizeof panel);
@@ -106,8 +105,8 @@ static inline opvet_panel opvet_panel_for(const opvet_piece *piece) {
     panel.count = piece->in_lanes ? length : opvet_ceil_div(length, OPVET_F64_LANES);
     panel.last = opvet_first_lanes_f64(piece->in_lanes ? OPVET_F64_LANES
                                                        : (length - 1) % OPVET_F64_LANES + 1);
-    panel.roundoff = block.roundoff + OPVET_ROUNDOFF;
-    panel.sum_error = opvet_sum_error(&block, length);
+    panel.roundoff = problem->compute.roundoff + OPVET_ROUNDOFF;
+    panel.sum_error = opvet_sum_share(problem, panel.length);
     panel.underflow = opvet_underflow_loss(problem);
     return panel;
 }

@@ -61,36 +61,12 @@ typedef struct opvet_row_walk {
     bool failed;
 } opvet_row_walk;
 
-static inline size_t opvet_product(const opvet_tensor *x, int32_t from, int32_t to) {
-    size_t product = 1;
-    for (int32_t i = from; i < to; i++) product *= (size_t)x->shape[i];
-    return product;
-}
-
-/* The first attribute, which is one axis, counted from the start. */
-static inline int32_t opvet_axis_of(const opvet_problem *problem) {
-    int64_t axis = problem->attributes[OPVET_AXIS_ATTRIBUTE].list.dims[0];
-    return (int32_t)(axis < 0 ? axis + problem->inputs[0].rank : axis);
-}
-
 static inline opvet_rows opvet_rows_along_axis(const opvet_problem *problem) {
     const opvet_tensor *x = problem->inputs;
     int32_t axis = opvet_axis_of(problem);
     opvet_rows rows = {opvet_product(x, 0, axis), (size_t)x->shape[axis],
                        opvet_product(x, axis + 1, x->rank), 0, 1};
     return rows;
-}
-
-static inline opvet_shape opvet_shape_from(const opvet_tensor *tensor, int32_t axis) {
-    opvet_shape shape = {0, {0}};
-    while (axis < tensor->rank) shape.dims[shape.rank++] = tensor->shape[axis++];
-    return shape;
-}
-
-static inline bool opvet_has_shape(const opvet_tensor *tensor, opvet_shape shape) {
-    bool same = tensor->rank == shape.rank;
-    for (int32_t i = 0; same && i < shape.rank; i++) same = tensor->shape[i] == shape.dims[i];
-    return same;
 }
 
 /* An `infer` hook: checks the axis, and gives the output the first input's shape. */

@@ -9,10 +9,9 @@
 typedef void opvet_adder(const opvet_problem *problem, const opvet_patch *patch,
                          opvet_totals *totals);
 
-/* The relative error that a sound kernel's sum of `length` terms may have. Each addition can add
- * one roundoff; the caps refuse sums so long, for their precision, that they lose their way. */
+/* opvet_sum_share, for a block's sums. */
 static inline double opvet_sum_error(const opvet_block *block, size_t length) {
-    return fmin((double)opvet_lesser(length, 65536) * block->sum_roundoff, 1.0 / 16);
+    return opvet_sum_share(block->problem, (double)length);
 }
 
 /* For `tailor`: no sum of `length` elements of the first input, floats or signed, overflows. */

@@ -15,26 +15,6 @@ static inline opvet_dtype map_working(opvet_dtype dtype) {
     return map_is_half(dtype) ? OPVET_FLOAT32 : dtype;
 }
 
-OPVET_INLINE void map_convert_as(opvet_dtype from, const char *source, opvet_dtype to, char *target,
-                                 size_t count) {
-    for (size_t i = 0; i < count; i += OPVET_F32_LANES)
-        opvet_store_f32(to, target + i * opvet_dtype_size(to),
-                        opvet_load_f32(from, source + i * opvet_dtype_size(from)));
-}
-
-/* Between float32 and a 16-bit float. */
-static inline void map_convert(opvet_dtype from, const void *source, opvet_dtype to, void *target,
-                               size_t count) {
-    if (from == OPVET_FLOAT16)
-        map_convert_as(OPVET_FLOAT16, source, OPVET_FLOAT32, target, count);
-    else if (from == OPVET_BFLOAT16)
-        map_convert_as(OPVET_BFLOAT16, source, OPVET_FLOAT32, target, count);
-    else if (to == OPVET_FLOAT16)
-        map_convert_as(OPVET_FLOAT32, source, OPVET_FLOAT16, target, count);
-    else
-        map_convert_as(OPVET_FLOAT32, source, OPVET_BFLOAT16, target, count);
-}
-
 /* Runs the loops on `count` elements from `first`, through buffers where they need them. */
 static inline void map_stage(const opvet_span *span, size_t first, size_t count,
                              opvet_span_kernel *loops) {
@@ -53,7 +33,7 @@ static inline void map_stage(const opvet_span *span, size_t first, size_t count,
             part.inputs[i] = memcpy(padded[i], part.inputs[i], count * size);
         }
         if (!map_is_half(dtype)) continue;
-        map_convert(dtype, part.inputs[i], OPVET_FLOAT32, widened[i], part.count);
+        opvet_convert_halves(dtype, part.inputs[i], OPVET_FLOAT32, widened[i], part.count);
         part.inputs[i] = widened[i];
     }
     opvet_dtype dtype = problem->outputs->dtype;
@@ -61,7 +41,8 @@ static inline void map_stage(const opvet_span *span, size_t first, size_t count,
     void *results = is_short ? (void *)padded[MAP_VALUES] : output;
     part.output = map_is_half(dtype) ? widened[MAP_VALUES] : results;
     loops(&part);
-    if (map_is_half(dtype)) map_convert(OPVET_FLOAT32, part.output, dtype, results, part.count);
+    if (map_is_half(dtype))
+        opvet_convert_halves(OPVET_FLOAT32, part.output, dtype, results, part.count);
     if (is_short) memcpy(output, results, count * opvet_dtype_size(dtype));
 }
 

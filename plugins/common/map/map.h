@@ -1,6 +1,7 @@
 /* The driver of the catalogue's elementwise and broadcasting operators. */
 #pragma once
 
+#include <opvet/kit/shape.h>
 #include <opvet/plugin.h>
 
 #include "functions.h"
@@ -69,14 +70,6 @@ static inline bool map_takes_floats(const map_parts *parts, const opvet_problem 
 /* Whether `got` is the other zero. */
 static inline bool map_is_other_zero(const map_dispute *at) {
     return at->exact == 0 && at->got == 0;
-}
-
-/* The `infer` of an operator that only has attributes to check. */
-static inline opvet_status map_same_shape(const opvet_problem *problem, opvet_result *outputs) {
-    outputs->shape.rank = problem->inputs->rank;
-    for (int32_t i = 0; i < outputs->shape.rank; i++)
-        outputs->shape.dims[i] = problem->inputs->shape[i];
-    return OPVET_OK;
 }
 
 /* For a `gen` that corrects integers: draws the core's, and gives them as int64. */

@@ -41,11 +41,7 @@ static inline void map_allow(map_block *in, double roundoffs, double own) {
 /* For a result of one correctly rounded step. Rounding it to the kernel's arithmetic first changes
  * nothing if that is the output's own, or has over twice its digits. */
 static inline void map_allow_rounding(map_block *in) {
-    opvet_dtype dtype = in->problem->outputs->dtype;
-    double output = dtype == OPVET_FLOAT16    ? 0x1p-11
-                    : dtype == OPVET_BFLOAT16 ? 0x1p-8
-                    : dtype == OPVET_FLOAT32  ? 0x1p-24
-                                              : OPVET_ROUNDOFF;
+    double output = opvet_roundoff(in->problem->outputs->dtype);
     map_allow(in, in->u == output || in->u <= output * output / 4 ? 0 : 1, 1);
 }
 

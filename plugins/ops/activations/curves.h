@@ -66,7 +66,7 @@ static void celu_reference(map_block *in) {
 
 static opvet_status celu_infer(const opvet_problem *problem, opvet_result *outputs) {
     double alpha = problem->attributes[0].real;
-    if (alpha > 0) return map_same_shape(problem, outputs);
+    if (alpha > 0) return opvet_infer_same(problem, outputs);
     return problem->host->fail(problem->host, "alpha is %g, and must be above zero", alpha);
 }
 

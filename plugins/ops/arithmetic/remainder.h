@@ -66,9 +66,9 @@ MAP_FORMULA(remainder_of_sizes, (a, b), {
     MAP_VECTOR high = (__typeof__(a))((bits)b & -(1 << CUT));
     MAP_VECTOR quotient = MAP_CALL(vector_floor, a / b);
     MAP_VECTOR rest = (a - quotient * high) - quotient * (b - high);
-    opvet_u32v is_defined = MAP_BOTH(a<MAP_LIKE(a, INFINITY), b> 0);
+    opvet_u32v is_defined = MAP_BOTH(b > 0, a < MAP_LIKE(a, INFINITY));
     opvet_u32v is_quick =
-        MAP_BOTH(quotient<MAP_LIKE(a, 1 << (CUT - 2)), rest> MAP_LIKE(a, -INFINITY));
+        MAP_BOTH(rest > MAP_LIKE(a, -INFINITY), quotient < MAP_LIKE(a, 1 << (CUT - 2)));
     bits is_slow = (bits)MAP_BOTH(is_defined & ~is_quick, a >= b);
     rest = opvet_select(a < b, a, opvet_select(rest < 0, rest + b, rest));
     rest = opvet_select((bits)is_defined, rest, MAP_LIKE(a, NAN));

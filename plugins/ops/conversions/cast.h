@@ -15,7 +15,7 @@ static opvet_dtype cast_target(const opvet_problem *problem) {
 
 static opvet_status cast_infer(const opvet_problem *problem, opvet_result *outputs) {
     outputs->dtype = cast_target(problem);
-    return map_same_shape(problem, outputs);
+    return opvet_infer_same(problem, outputs);
 }
 
 static bool cast_truncates(const opvet_problem *problem) {
@@ -98,15 +98,16 @@ CAST_TO_ODD(odd_of_long, long double)
 #define CAST_INSIDE(x, unused) ((x) < low ? low : (x) < beyond ? (x) : 0)
 
 /* Integers wrap, so only the width of the target matters. */
-#define CAST_INTEGER_ROW(dtype, type, from, to, span)                                              \
-    if ((from) == (dtype)) {                                                                       \
-        CAST_COMMON(type, to, span)                                                                \
-        else if (opvet_dtype_size(to) == 1)                                                        \
-            MAP_LOOP(span, type, uint8_t, CAST_SAME) else if (opvet_dtype_size(to) == 2)           \
-                MAP_LOOP(span, type, uint16_t, CAST_SAME) else if (opvet_dtype_size(to) == 4)      \
-                    MAP_LOOP(span, type, uint32_t, CAST_SAME) else MAP_LOOP(span, type, uint64_t,  \
-                                                                            CAST_SAME)             \
+/* clang-format off */
+#define CAST_INTEGER_ROW(dtype, type, from, to, span) \
+    if ((from) == (dtype)) { \
+        CAST_COMMON(type, to, span) \
+        else if (opvet_dtype_size(to) == 1) MAP_LOOP(span, type, uint8_t, CAST_SAME) \
+        else if (opvet_dtype_size(to) == 2) MAP_LOOP(span, type, uint16_t, CAST_SAME) \
+        else if (opvet_dtype_size(to) == 4) MAP_LOOP(span, type, uint32_t, CAST_SAME) \
+        else MAP_LOOP(span, type, uint64_t, CAST_SAME) \
     }
+/* clang-format on */
 
 #define CAST_TRUNCATED_ROW(dtype, whole, type, to, span)                                           \
     else if ((to) == (dtype)) MAP_LOOP(span, type, whole, CAST_INSIDE)

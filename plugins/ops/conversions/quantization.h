@@ -183,7 +183,7 @@ static opvet_status scale_launch(const opvet_problem *problem) {
 }
 
 static opvet_status scale_infer(const opvet_problem *problem, opvet_result *outputs) {
-    return check_shapes(problem) == OPVET_OK ? map_same_shape(problem, outputs) : OPVET_FAILED;
+    return check_shapes(problem) == OPVET_OK ? opvet_infer_same(problem, outputs) : OPVET_FAILED;
 }
 
 /* Usual values span much of the dtype. The difference of two int32 must not overflow. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <opvet/kit/block.h>
+#include <opvet/kit/shape.h>
 #include <stdio.h>
 
 enum { X, SCALE, ZERO_POINT };
@@ -15,11 +16,6 @@ typedef struct grouping {
     size_t outer_step, group_step, inner_step;
 } grouping;
 
-static int32_t axis_of(const opvet_problem *problem) {
-    int64_t axis = problem->attributes[AXIS].integer;
-    return (int32_t)(axis < 0 ? axis + problem->inputs[X].rank : axis);
-}
-
 static bool is_per_tensor(const opvet_problem *problem) {
     const opvet_tensor *scale = &problem->inputs[SCALE];
     return scale->rank <= 1 && opvet_size(scale) == 1;
@@ -28,9 +24,8 @@ static bool is_per_tensor(const opvet_problem *problem) {
 static grouping grouping_of(const opvet_problem *problem) {
     const opvet_tensor *x = &problem->inputs[X];
     if (is_per_tensor(problem)) return (grouping){1, opvet_size(x), 1};
-    int32_t axis = axis_of(problem);
-    size_t length = (size_t)x->shape[axis], inner = 1;
-    for (int32_t i = axis + 1; i < x->rank; i++) inner *= (size_t)x->shape[i];
+    int32_t axis = opvet_axis_of(problem);
+    size_t length = (size_t)x->shape[axis], inner = opvet_product(x, axis + 1, x->rank);
     size_t block = (size_t)problem->attributes[BLOCK_SIZE].integer;
     if (!block) return (grouping){length, inner, 1, 0, 1, 0};
     return (grouping){length, inner, block, opvet_ceil_div(length, block) * inner, inner, 1};
@@ -45,7 +40,7 @@ static opvet_status check_scale(const opvet_problem *problem) {
     if (is_per_tensor(problem)) return OPVET_OK;
     if (given < -x->rank || given >= x->rank)
         return host->fail(host, "axis %lld is out of range for rank %d", given, x->rank);
-    int32_t axis = axis_of(problem);
+    int32_t axis = opvet_axis_of(problem);
     if (!block) {
         if (scale->rank == 1 && scale->shape[0] == x->shape[axis]) return OPVET_OK;
         return host->fail(host, "the scale must be one value, or %lld for axis %lld",
@@ -65,9 +60,7 @@ static opvet_status check_shapes(const opvet_problem *problem) {
     if (check_scale(problem) != OPVET_OK) return OPVET_FAILED;
     const opvet_tensor *scale = &problem->inputs[SCALE], *zero = &problem->inputs[ZERO_POINT];
     if (opvet_is_absent(zero) || (is_per_tensor(problem) && opvet_size(zero) == 1)) return OPVET_OK;
-    bool fits = zero->rank == scale->rank;
-    for (int32_t i = 0; fits && i < zero->rank; i++) fits = zero->shape[i] == scale->shape[i];
-    if (fits) return OPVET_OK;
+    if (opvet_has_shape(zero, opvet_shape_from(scale, 0))) return OPVET_OK;
     return problem->host->fail(problem->host, "the zero point must have the scale's shape");
 }
 

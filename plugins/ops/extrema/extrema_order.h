@@ -13,7 +13,8 @@ typedef struct order {
 static inline opvet_i64v keys_of(order by, opvet_f64v wide) {
     opvet_i64v keys = (opvet_i64v)wide, flip = (opvet_i64v)opvet_bits_of(-(int64_t)by.wants_least);
     if (!by.is_float) return keys ^ flip;
-    opvet_i64v size = keys & INT64_MAX, is_negative = keys<0, is_nan = size> 0x7ff0000000000000;
+    opvet_i64v size = keys & INT64_MAX, is_negative = keys < 0;
+    opvet_i64v is_nan = size > 0x7ff0000000000000;
     keys = ((size ^ is_negative) - is_negative) ^ flip;
     int64_t nan = by.wants_least && !by.nan_wins ? INT64_MIN : INT64_MAX;
     return (keys & ~is_nan) | (is_nan & nan);

@@ -137,7 +137,7 @@ static void weigh_row(unit_state *self, size_t row) {
     problem->host->math(OPVET_EXP, problem->outputs->dtype, weights, count, weights);
 
     double u = problem->compute.roundoff, fixed = u * (8 + 4 * fabs(top));
-    double per_norm = (6 * u + sum_error(problem, (double)all->depth)) * fabs(scale) *
+    double per_norm = (6 * u + opvet_sum_share(problem, (double)all->depth)) * fabs(scale) *
                       sqrt(self->scores.rows.squares[row]);
     opvet_f64v total = {0}, lost = {0}, slacks = {0}, keys = {0};
     for (size_t j = 0; j < count; j += LANES) {
@@ -166,8 +166,8 @@ static void weigh_row(unit_state *self, size_t row) {
 
     /* Each of the two sums errs, and each rescaling. Kernels of 16 bits round their weights. */
     opvet_dtype dtype = problem->inputs[V].dtype;
-    double stored = dtype == OPVET_FLOAT16 ? 0x1p-11 : dtype == OPVET_BFLOAT16 ? 0x1p-8 : 0;
-    double common = 2 * u + 2 * sum_error(problem, facts->keys) + stored;
+    double stored = opvet_dtype_size(dtype) == 2 ? opvet_roundoff(dtype) : 0;
+    double common = 2 * u + 2 * opvet_sum_share(problem, facts->keys) + stored;
     for (size_t j = 0; j < count; j++) slack[j] += common * weights[j];
     facts->slack += common * facts->total;
 }
@@ -209,11 +209,11 @@ static void emit_row(unit_state *self, size_t row, opvet_sink *sink) {
     double *error = self->values.magnitudes + row * self->values.pitch;
     const double *largest = self->values.columns.largest;
     double scale = facts->keys > 0 ? 1 / facts->total : 0;
-    double least = fmax(term_underflow(problem), 0x1p-1000);
+    double least = fmax(opvet_underflow_loss(problem), 0x1p-1000);
     if (problem->inputs[V].dtype == OPVET_FLOAT16) least = 0x1p-24;
     double underflow = 2 * facts->keys * least,
            own_share = OPVET_ROUNDOFF / problem->compute.roundoff;
-    double flushed = facts->keys * term_underflow(problem);
+    double flushed = facts->keys * opvet_underflow_loss(problem);
     for (size_t c = 0; c < width; c++) {
         y[c] = facts->keys > 0 ? y[c] * scale : 0;
         double bound = (error[c] + fabs(y[c]) * facts->slack) * scale * facts->growth;
@@ -268,7 +268,7 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
         self.queries = piece_of(all->queries, rows, unit % blocks);
         ref_unit(&self, sink);
     }
-    opvet_status status = self.key_norms ? OPVET_OK : fail_memory(problem->host);
+    opvet_status status = self.key_norms ? OPVET_OK : opvet_fail_memory(problem->host);
     free(self.key_norms);
     product_close(&self.scores);
     product_close(&self.values);

@@ -57,15 +57,6 @@ static bool load_library(void) {
     return cblas.dgemm;
 }
 
-OPVET_INLINE void convert_halves(opvet_dtype from, opvet_dtype to, const char *x, char *y,
-                                 size_t count) {
-    size_t x_size = opvet_dtype_size(from), y_size = opvet_dtype_size(to), i = 0;
-    for (; i + OPVET_F32_LANES <= count; i += OPVET_F32_LANES)
-        opvet_store_f32(to, y + i * y_size, opvet_load_f32(from, x + i * x_size));
-    opvet_store_part_f32(to, y + i * y_size, opvet_load_part_f32(from, x + i * x_size, count - i),
-                         count - i);
-}
-
 typedef struct conversion {
     const opvet_host *host;
     const opvet_tensor *tensor;
@@ -87,14 +78,10 @@ static void convert_chunk(void *context, size_t index) {
         return;
     }
     char *wide = job->wide + part.first * sizeof(float);
-    if (job->narrows && dtype == OPVET_FLOAT16)
-        convert_halves(OPVET_FLOAT32, OPVET_FLOAT16, wide, own, part.count);
-    else if (job->narrows)
-        convert_halves(OPVET_FLOAT32, OPVET_BFLOAT16, wide, own, part.count);
-    else if (dtype == OPVET_FLOAT16)
-        convert_halves(OPVET_FLOAT16, OPVET_FLOAT32, own, wide, part.count);
+    if (job->narrows)
+        opvet_convert_halves(OPVET_FLOAT32, wide, dtype, own, part.count);
     else
-        convert_halves(OPVET_BFLOAT16, OPVET_FLOAT32, own, wide, part.count);
+        opvet_convert_halves(dtype, own, OPVET_FLOAT32, wide, part.count);
 }
 
 static const opvet_tensor *tensor_at(const opvet_problem *problem, int32_t i) {
@@ -150,7 +137,7 @@ opvet_status working_close(working *self) {
     if (!self->lacks_memory) convert(self, problem->input_count);
     for (int32_t i = 0; i <= problem->input_count; i++)
         if (is_converted(tensor_at(problem, i))) free(self->data[i]);
-    return self->lacks_memory ? fail_memory(problem->host) : OPVET_OK;
+    return self->lacks_memory ? opvet_fail_memory(problem->host) : OPVET_OK;
 }
 
 /* y += alpha a x, where a is `rows` x `depth`. */

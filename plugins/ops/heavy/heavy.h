@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opvet/kit/scratch.h>
+#include <opvet/kit/shape.h>
 
 /* Each file is compiled once for each instruction set, and all end up in one library. */
 #if defined(OPVET_BUILD_AVX512)
@@ -63,21 +64,4 @@ static inline size_t stacked_index(const opvet_tensor *tensor, const opvet_tenso
         step *= own;
     }
     return found;
-}
-
-static inline opvet_status fail_memory(const opvet_host *host) {
-    host->fail(host, "out of memory");
-    return OPVET_FAILED;
-}
-
-/* n v, for a sum of so many terms. */
-static inline double sum_error(const opvet_problem *problem, double terms) {
-    double error = (terms < 65536 ? terms : 65536) * problem->accumulate.roundoff;
-    return error < 0x1p-4 ? error : 0x1p-4;
-}
-
-/* What one term may lose to underflow. float16's normals end too early to let it be flushed. */
-static inline double term_underflow(const opvet_problem *problem) {
-    double smallest = fmax(problem->compute.smallest, problem->accumulate.smallest);
-    return smallest > FLT_MIN ? 0x1p-24 : smallest;
 }

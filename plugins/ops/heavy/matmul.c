@@ -1,42 +1,8 @@
 /* matmul, as NumPy has it, and gemm, as ONNX has it. */
 #include <stdio.h>
 
-#include "blas.h"
 #include "factors.h"
-#include "product.h"
-
-enum { A, B, C };
-enum { ALPHA, BETA, TRANS_A, TRANS_B };
-
-/* What both operators come to. */
-typedef struct sizes {
-    size_t count, m, n, depth;
-    int32_t stack_axes; /* of the output */
-    bool a_is_transposed, b_is_transposed;
-    double alpha, beta;
-    const opvet_tensor *c; /* or NULL */
-} sizes;
-
-static bool is_gemm(const opvet_problem *problem) { return problem->input_count > C; }
-
-static sizes sizes_of(const opvet_problem *problem) {
-    const opvet_tensor *a = &problem->inputs[A], *b = &problem->inputs[B];
-    sizes made = {.count = 1, .alpha = 1};
-    if (is_gemm(problem)) {
-        const opvet_value *attributes = problem->attributes;
-        made.a_is_transposed = attributes[TRANS_A].integer;
-        made.b_is_transposed = attributes[TRANS_B].integer;
-        made.alpha = attributes[ALPHA].real;
-        made.beta = attributes[BETA].real;
-        if (!opvet_is_absent(&problem->inputs[C]) && made.beta != 0) made.c = &problem->inputs[C];
-    }
-    made.m = length_back(a, !made.a_is_transposed);
-    made.depth = length_back(a, made.a_is_transposed);
-    made.n = b->rank == 1 ? 1 : length_back(b, made.b_is_transposed);
-    for (int32_t back = 2; back < a->rank || back < b->rank; back++, made.stack_axes++)
-        made.count *= length_back(a, back) == 1 ? length_back(b, back) : length_back(a, back);
-    return made;
-}
+#include "matmul.h"
 
 static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     const opvet_host *host = problem->host;
@@ -179,25 +145,6 @@ static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
     return gen_factors(problem, fill, sizes_of(problem).depth);
 }
 
-static factor matrix_of(const opvet_tensor *tensor, size_t index, size_t rows, size_t columns,
-                        bool is_transposed) {
-    return (factor){tensor, index * rows * columns, is_transposed ? 1 : columns,
-                    is_transposed ? rows : 1};
-}
-
-static affine affine_of(const opvet_problem *problem, const sizes *all, size_t index) {
-    const opvet_tensor *a = &problem->inputs[A], *b = &problem->inputs[B], *y = problem->outputs;
-    affine map = {matrix_of(a, stacked_index(a, y, all->stack_axes, index), all->m, all->depth,
-                            all->a_is_transposed),
-                  matrix_of(b, stacked_index(b, y, all->stack_axes, index), all->depth, all->n,
-                            all->b_is_transposed),
-                  .alpha = all->alpha, .beta = all->beta, .first = index * all->m * all->n};
-    if (all->c)
-        map.addend = (factor){all->c, 0, length_back(all->c, 1) > 1 ? length_back(all->c, 0) : 0,
-                              length_back(all->c, 0) > 1};
-    return map;
-}
-
 static affine affine_at(const opvet_problem *problem, const stack *self, size_t index) {
     return affine_of(problem, self->context, index);
 }
@@ -217,70 +164,6 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
     sizes all = sizes_of(problem);
     stack matrices = stack_of(&all);
     return stack_ref(problem, &matrices, (span){first, count}, sink);
-}
-
-typedef struct job {
-    working tensors;
-    sizes all;
-    size_t rows, columns;   /* of a tile */
-    size_t tiles, per_task; /* in all, and for each task */
-} job;
-
-static void multiply_tile(const job *self, size_t tile) {
-    const working *tensors = &self->tensors;
-    const sizes *all = &self->all;
-    size_t across = opvet_ceil_div(all->n, self->columns),
-           down = opvet_ceil_div(all->m, self->rows);
-    span rows = piece_of(all->m, self->rows, tile / across % down);
-    span columns = piece_of(all->n, self->columns, tile % across);
-    affine map = affine_of(tensors->problem, all, tile / across / down);
-    size_t size = tensors->size, a = map.left.first + rows.first * map.left.row_step;
-    size_t b = map.right.first + columns.first * map.right.column_step;
-    char *y = tensors->y + (map.first + rows.first * all->n + columns.first) * size;
-    for (size_t i = 0; all->c && i < rows.count; i++) {
-        size_t c = (rows.first + i) * map.addend.row_step + columns.first * map.addend.column_step;
-        working_scale(tensors, y + i * all->n * size, tensors->data[C] + c * size,
-                      map.addend.column_step, columns.count, all->beta);
-    }
-    bool is_a = all->a_is_transposed, is_b = all->b_is_transposed;
-    blas_multiply(tensors, &(multiplication){
-                               rows.count, columns.count, all->depth, all->alpha,
-                               .a = {tensors->data[A] + a * size, is_a ? all->m : all->depth, is_a},
-                               .b = {tensors->data[B] + b * size, is_b ? all->depth : all->n, is_b},
-                               .y = y, .y_pitch = all->n, .adds = all->c != NULL});
-}
-
-static void multiply_tiles(void *context, size_t index) {
-    const job *self = context;
-    span tiles = piece_of(self->tiles, self->per_task, index);
-    for (size_t i = 0; i < tiles.count; i++) multiply_tile(self, tiles.first + i);
-}
-
-/* Each tile packs its factors anew, so tiles are halved only until there are enough to share. */
-static void choose_tiles(job *self) {
-    enum { TASK_TERMS = 1 << 21, LONGEST = 1024, ENOUGH = 4 };
-    const sizes *all = &self->all;
-    self->rows = all->m, self->columns = all->n;
-    for (;;) {
-        self->tiles =
-            all->count * opvet_ceil_div(all->m, self->rows) * opvet_ceil_div(all->n, self->columns);
-        size_t *longer = self->rows >= self->columns ? &self->rows : &self->columns;
-        size_t terms = (self->rows + 8) * (self->columns + 8) * (all->depth + 1);
-        self->per_task = opvet_ceil_div(TASK_TERMS, terms);
-        if (terms < 2 * (size_t)TASK_TERMS || *longer <= 32) return;
-        if (self->tiles >= ENOUGH && *longer <= LONGEST) return;
-        *longer = opvet_ceil_div(*longer, 32) * 16;
-    }
-}
-
-static opvet_status launch(const opvet_problem *problem) {
-    if (!opvet_size(problem->outputs)) return OPVET_OK;
-    job self = {.all = sizes_of(problem)};
-    choose_tiles(&self);
-    if (working_open(&self.tensors, problem) != OPVET_OK) return OPVET_FAILED;
-    problem->host->parallel_for(problem->host, opvet_ceil_div(self.tiles, self.per_task),
-                                multiply_tiles, &self);
-    return working_close(&self.tensors);
 }
 
 static void count_work(const opvet_problem *problem, opvet_counts *counts) {
@@ -314,7 +197,7 @@ const opvet_operator matmul_operator = {
     .gen = gen,
     .prepare = prepare,
     .ref = ref,
-    .launch = launch,
+    .launch = matmul_launch,
     .count = count_work,
     .timed_shapes = MATMUL_TIMED,
 };
@@ -340,7 +223,7 @@ const opvet_operator gemm_operator = {
     .gen = gen,
     .prepare = prepare,
     .ref = ref,
-    .launch = launch,
+    .launch = matmul_launch,
     .count = count_work,
     .timed_shapes = GEMM_TIMED,
 };

@@ -208,8 +208,8 @@ OPVET_FLATTEN static void finish_average(const pool_block *block, void *sink) {
     memset(all.magnitudes, 0, tile.count * sizeof(double));
     pool_walk(block, add_run, &all);
     pool_count_terms(block, terms);
-    double taps = (double)block->plan->taps, underflow = taps * term_underflow(problem);
-    double share = 3 * problem->compute.roundoff + sum_error(problem, taps);
+    double taps = (double)block->plan->taps, underflow = taps * opvet_underflow_loss(problem);
+    double share = 3 * problem->compute.roundoff + opvet_sum_share(problem, taps);
     double error[OPVET_BLOCK], own[OPVET_BLOCK];
     for (size_t i = 0; i < tile.count; i++) {
         double mean = all.magnitudes[i] / terms[i];

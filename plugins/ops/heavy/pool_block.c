@@ -58,7 +58,7 @@ opvet_status pool_each_block(const opvet_problem *problem, span blocks, pool_fin
     pool_plan plan = pool_plan_of(problem);
     pool_block block = {problem, &plan,
                         .x = opvet_scratch(problem->host, plan.room, sizeof(double))};
-    if (!block.x) return fail_memory(problem->host);
+    if (!block.x) return opvet_fail_memory(problem->host);
     for (size_t i = blocks.first; i < blocks.first + blocks.count; i++) {
         load_block(&block, i);
         finish(&block, context);

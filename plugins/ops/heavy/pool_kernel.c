@@ -107,7 +107,7 @@ static void pool_blocks(void *context, size_t index) {
 static opvet_status run_tasks(job *self, opvet_task *task) {
     const opvet_host *host = self->problem->host;
     opvet_run_tasks(host, opvet_ceil_div(self->parts, self->per_task), task, self);
-    return self->lacks_memory ? fail_memory(host) : OPVET_OK;
+    return self->lacks_memory ? opvet_fail_memory(host) : OPVET_OK;
 }
 
 static opvet_status launch(const opvet_problem *problem, bool averages) {
@@ -124,7 +124,7 @@ static opvet_status launch(const opvet_problem *problem, bool averages) {
     self.per_task =
         opvet_ceil_div(TASK_ELEMENTS, self.line * self.slides.taps / (size_t)across->kernel);
     double *scales = opvet_scratch(problem->host, count, sizeof *scales);
-    if (!scales) return fail_memory(problem->host);
+    if (!scales) return opvet_fail_memory(problem->host);
     for (size_t i = 0; averages && i < count; i++)
         scales[i] = 1 / counted_taps(problem, across, (int64_t)i);
     self.scales = scales;

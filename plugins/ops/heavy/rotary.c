@@ -27,10 +27,6 @@ static sizes sizes_of(const opvet_problem *problem) {
     return all;
 }
 
-static bool has_shape(const opvet_tensor *tensor, int32_t rank, const int64_t *shape) {
-    return tensor->rank == rank && !memcmp(tensor->shape, shape, (size_t)rank * sizeof *shape);
-}
-
 static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     const opvet_host *host = problem->host;
     const opvet_tensor *x = &problem->inputs[X], *cache = &problem->inputs[COS];
@@ -45,21 +41,20 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     if (turned < 0 || (size_t)turned > all.width || (turned ? (size_t)turned : all.width) % 2)
         return host->fail(host, "an even number of a head's %zu elements must turn", all.width);
 
-    const int64_t whole[] = {x->shape[0], (int64_t)all.length, (int64_t)all.pairs};
-    if (!has_shape(&problem->inputs[SIN], cache->rank, cache->shape))
+    int64_t samples = x->shape[0], length = (int64_t)all.length, pairs = (int64_t)all.pairs;
+    if (!opvet_has_shape(&problem->inputs[SIN], opvet_shape_from(cache, 0)))
         return host->fail(host, "cos_cache and sin_cache must have one shape");
     if (opvet_is_absent(positions)) {
-        if (!has_shape(cache, 3, whole) && !has_shape(cache, 2, whole + 1))
+        if (!opvet_has_shape(cache, (opvet_shape){3, {samples, length, pairs}}) &&
+            !opvet_has_shape(cache, (opvet_shape){2, {length, pairs}}))
             return host->fail(host, "the caches must be %zux%zu, or %lld of those", all.length,
-                              all.pairs, (long long)whole[0]);
-    } else if (!has_shape(positions, 2, whole)) {
-        return host->fail(host, "position_ids must be %lldx%zu", (long long)whole[0], all.length);
-    } else if (cache->rank != 2 || cache->shape[1] != whole[2] || !cache->shape[0]) {
+                              all.pairs, (long long)samples);
+    } else if (!opvet_has_shape(positions, (opvet_shape){2, {samples, length}})) {
+        return host->fail(host, "position_ids must be %lldx%zu", (long long)samples, all.length);
+    } else if (cache->rank != 2 || cache->shape[1] != pairs || !cache->shape[0]) {
         return host->fail(host, "the caches must have a row of %zu for each position", all.pairs);
     }
-    outputs[0].shape.rank = x->rank;
-    memcpy(outputs[0].shape.dims, x->shape, (size_t)x->rank * sizeof *x->shape);
-    return OPVET_OK;
+    return opvet_infer_same(problem, outputs);
 }
 
 static void derive(const opvet_problem *problem, int32_t input, opvet_shape *shape) {
@@ -180,7 +175,7 @@ static opvet_status visit_heads(const opvet_problem *problem, span heads, batch_
     sizes all = sizes_of(problem);
     size_t most = opvet_ceil_div(OPVET_BLOCK / 2, all.width), size = most * all.width;
     double *x = opvet_scratch(problem->host, 5 * size, sizeof *x);
-    if (!x) return fail_memory(host);
+    if (!x) return opvet_fail_memory(host);
     batch each = {0, 0, x, x + size, x + 2 * size, x + 3 * size, x + 4 * size};
     bool is_cached = true;
     for (size_t done = 0; is_cached && done < heads.count; done += most) {

@@ -82,8 +82,8 @@ static allowance allowance_of(const opvet_problem *problem, const affine *map) {
     allowance made = {map->alpha, map->beta, map->addend.tensor && map->beta != 0};
     made.extra = (made.alpha != 1) + made.adds * (1 + (made.beta != 1));
     made.fixed = 3 * u + made.extra * fmax(u, v);
-    made.most = sum_error(problem, INFINITY);
-    made.underflow = term_underflow(problem) * fmax(fabs(made.alpha), 1);
+    made.most = opvet_sum_share(problem, INFINITY);
+    made.underflow = opvet_underflow_loss(problem) * fmax(fabs(made.alpha), 1);
     /* Scaling by anything else would round each term, in a kernel that scales a factor. */
     bool may_be_exact = fabs(made.alpha) == 1 && fabs(made.beta) <= 1;
     made.exact_below = may_be_exact ? 1 / fmax(v, made.extra ? u : 0) : -1;
@@ -154,7 +154,7 @@ opvet_status stack_ref(const opvet_problem *problem, const stack *all, span unit
     results.first = results.count = 0;
     product_room room;
     if (!product_open(&room, problem->host, rows, columns, all->depth))
-        return fail_memory(problem->host);
+        return opvet_fail_memory(problem->host);
     for (size_t unit = units.first; unit < units.first + units.count; unit++) {
         affine map = all->at(problem, all, unit / across / down);
         product block = {problem,

@@ -1,10 +1,6 @@
 /* concat: two to four tensors, end to end along an axis. */
 #include "copy.h"
 
-static int32_t axis_of(const opvet_problem *problem) {
-    return counted_forward(problem->attributes->integer, problem->inputs->rank);
-}
-
 static bool takes_part(const opvet_problem *problem, int32_t i) {
     return i < 2 || !opvet_is_absent(&problem->inputs[i]);
 }
@@ -13,8 +9,8 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     const opvet_host *host = problem->host;
     const opvet_tensor *a = problem->inputs;
     if (opvet_check_axes(host, problem->attributes, a->rank) != OPVET_OK) return OPVET_FAILED;
-    int32_t axis = axis_of(problem);
-    outputs[0].shape = shape_of(a);
+    int32_t axis = opvet_axis_of(problem);
+    outputs[0].shape = opvet_shape_from(a, 0);
     for (int32_t i = 1; i < problem->input_count; i++) {
         if (!takes_part(problem, i)) continue;
         bool fits = a[i].rank == a->rank;
@@ -80,12 +76,12 @@ static void load_share(const opvet_block *block, const opvet_tensor *x, share of
 
 static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
                         opvet_sink *sink) {
-    int32_t axis = axis_of(problem), rank = problem->outputs->rank;
+    int32_t axis = opvet_axis_of(problem), rank = problem->outputs->rank;
     moved values;
     for (opvet_block block = opvet_blocks(problem, first, count); opvet_next_block(&block);) {
-        share of = {.whole = size_between(problem->outputs, axis, rank)};
+        share of = {.whole = opvet_product(problem->outputs, axis, rank)};
         for (int32_t i = 0; i < problem->input_count; i++, of.before += of.width) {
-            of.width = takes_part(problem, i) ? size_between(&problem->inputs[i], axis, rank) : 0;
+            of.width = takes_part(problem, i) ? opvet_product(&problem->inputs[i], axis, rank) : 0;
             load_share(&block, &problem->inputs[i], of, &values);
         }
         moved_emit(problem, &values, block.first, block.count, sink);
@@ -95,7 +91,7 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
 
 static opvet_status launch(const opvet_problem *problem) {
     const opvet_tensor *y = problem->outputs;
-    int32_t axis = axis_of(problem);
+    int32_t axis = opvet_axis_of(problem);
     int64_t before = 0;
     for (int32_t i = 0; i < problem->input_count; i++) {
         if (!opvet_size(&problem->inputs[i])) continue;

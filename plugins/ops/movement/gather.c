@@ -9,8 +9,8 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     opvet_shape *shape = &outputs[0].shape;
     shape->rank = 0;
     for (int32_t i = 0; i < x->rank; i++) {
-        if (i != axis_of(problem)) shape->dims[shape->rank++] = x->shape[i];
-        for (int32_t j = 0; i == axis_of(problem) && j < indices->rank; j++)
+        if (i != opvet_axis_of(problem)) shape->dims[shape->rank++] = x->shape[i];
+        for (int32_t j = 0; i == opvet_axis_of(problem) && j < indices->rank; j++)
             shape->dims[shape->rank++] = indices->shape[j];
     }
     return OPVET_OK;
@@ -21,7 +21,7 @@ static void derive(const opvet_problem *problem, int32_t input, opvet_shape *sha
     (void)input;
     int64_t axis = problem->attributes[AXIS].integer;
     if (axis >= -shape->rank && axis < shape->rank)
-        *shape = (opvet_shape){1, {shape->dims[counted_forward(axis, shape->rank)]}};
+        *shape = (opvet_shape){1, {shape->dims[opvet_counted_forward(axis, shape->rank)]}};
 }
 
 static void cases(opvet_sweep *sweep) {
@@ -46,7 +46,7 @@ static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
 }
 
 static size_t slice_size(const opvet_problem *problem) {
-    return size_between(problem->inputs, axis_of(problem) + 1, problem->inputs->rank);
+    return opvet_product(problem->inputs, opvet_axis_of(problem) + 1, problem->inputs->rank);
 }
 
 static void pick_elements(void *to, const void *from, const int64_t *places, size_t count,
@@ -153,7 +153,7 @@ static opvet_status launch(const opvet_problem *problem) {
     if (!opvet_size(problem->outputs)) return OPVET_OK;
     job self = {problem, slice_size(problem) * opvet_dtype_size(problem->dtype),
                 opvet_size(&problem->inputs[INDICES]),
-                size_between(problem->inputs, 0, axis_of(problem))};
+                opvet_product(problem->inputs, 0, opvet_axis_of(problem))};
     size_t slices = TASK_BYTES / opvet_greater(self.bytes, 1) + 1;
     self.task_picks = opvet_greater(opvet_lesser(opvet_lesser(slices, self.picks), OPVET_BLOCK), 1);
     self.task_rows = opvet_greater(slices / self.task_picks, 1);

@@ -12,12 +12,8 @@ enum { AXIS, NEGATIVE_INDICES };
             "make some that count back from the end, which many kernels do not take"               \
     }
 
-static inline int32_t axis_of(const opvet_problem *problem) {
-    return counted_forward(problem->attributes[AXIS].integer, problem->inputs->rank);
-}
-
 static inline int64_t axis_length(const opvet_problem *problem) {
-    return problem->inputs->shape[axis_of(problem)];
+    return problem->inputs->shape[opvet_axis_of(problem)];
 }
 
 static inline opvet_status check_axis(const opvet_problem *problem) {
@@ -25,7 +21,8 @@ static inline opvet_status check_axis(const opvet_problem *problem) {
     if (opvet_check_axes(host, &problem->attributes[AXIS], problem->inputs->rank) != OPVET_OK)
         return OPVET_FAILED;
     if (axis_length(problem) || !opvet_size(&problem->inputs[INDICES])) return OPVET_OK;
-    return host->fail(host, "axis %d of x is empty, so no index is in range", axis_of(problem));
+    return host->fail(host, "axis %d of x is empty, so no index is in range",
+                      opvet_axis_of(problem));
 }
 
 /* Gives places from 0. Indices from a file may be anything. */

@@ -18,23 +18,6 @@
 extern const opvet_operator transpose_operator, slice_operator, tile_operator, expand_operator,
     concat_operator, pad_operator, gather_operator, scatter_elements_operator;
 
-static inline opvet_shape shape_of(const opvet_tensor *tensor) {
-    opvet_shape shape = {tensor->rank};
-    for (int32_t i = 0; i < tensor->rank; i++) shape.dims[i] = tensor->shape[i];
-    return shape;
-}
-
-static inline int32_t counted_forward(int64_t axis, int32_t rank) {
-    return (int32_t)(axis < 0 ? axis + rank : axis);
-}
-
-/* The product of the lengths from one axis to before another. */
-static inline size_t size_between(const opvet_tensor *tensor, int32_t first, int32_t end) {
-    size_t size = 1;
-    for (int32_t i = first; i < end; i++) size *= (size_t)tensor->shape[i];
-    return size;
-}
-
 /* A list of one value stands for a list of that value. */
 static inline int64_t entry_or(const opvet_value *list, int32_t i, int64_t otherwise) {
     if (list->kind == OPVET_VALUE_NONE) return otherwise;
@@ -84,10 +67,7 @@ typedef union moved {
 
 static inline void moved_load(const opvet_problem *problem, const opvet_tensor *from, size_t first,
                               size_t count, moved *to, size_t at) {
-    if (opvet_dtype_is_float(from->dtype))
-        problem->host->load(from, first, count, to->exact + at);
-    else
-        problem->host->load_integers(from, first, count, to->integers + at);
+    opvet_load_wide(problem->host, from, first, count, to->exact + at);
 }
 
 /* The same, for elements that are no tensor. */

@@ -20,7 +20,7 @@ static opvet_status read_margins(const opvet_problem *problem, margin *margins) 
         return host->fail(host, "pads must have one value or %d, and has %d", 2 * count,
                           pads->list.rank);
     for (int32_t i = 0; i < count; i++) {
-        int32_t axis = counted_forward(entry_or(axes, i, i), x->rank);
+        int32_t axis = opvet_counted_forward(entry_or(axes, i, i), x->rank);
         int64_t before = entry_or(pads, i, 0), after = entry_or(pads, count + i, 0);
         if (before < -LARGEST || before > LARGEST || after < -LARGEST || after > LARGEST)
             return host->fail(host, "a pad may be 2^40 at most");
@@ -81,7 +81,7 @@ static inline int64_t source_of(const margin *axis, int64_t mode, int64_t place)
 
 /* A row of y: its place on each axis, and for each where in x that and the axes before it lead. */
 typedef struct row_cursor {
-    const margin *margins;
+    margin margins[OPVET_MAX_RANK];
     int64_t mode;
     int32_t axes;
     int64_t places[OPVET_MAX_RANK], strides[OPVET_MAX_RANK];
@@ -96,15 +96,15 @@ static inline void trace_from(row_cursor *row, int32_t axis) {
     }
 }
 
-static row_cursor row_at(const opvet_problem *problem, const margin *margins, int64_t index) {
+static void find_row(row_cursor *row, const opvet_problem *problem, int64_t index) {
     const opvet_tensor *y = problem->outputs;
-    row_cursor row = {margins, problem->attributes[MODE].integer, y->rank ? y->rank - 1 : 0};
-    for (int32_t i = row.axes - 1; i >= 0; index /= y->shape[i--]) {
-        row.places[i] = index % y->shape[i];
-        row.strides[i] = opvet_stride(problem->inputs, i);
+    row->mode = problem->attributes[MODE].integer;
+    row->axes = y->rank ? y->rank - 1 : 0;
+    for (int32_t i = row->axes - 1; i >= 0; index /= y->shape[i--]) {
+        row->places[i] = index % y->shape[i];
+        row->strides[i] = opvet_stride(problem->inputs, i);
     }
-    trace_from(&row, 0);
-    return row;
+    trace_from(row, 0);
 }
 
 /* There must be one. */
@@ -124,12 +124,12 @@ static uint64_t constant_bits(const opvet_problem *problem) {
 static opvet_status ref(const opvet_problem *problem, size_t first, size_t count,
                         opvet_sink *sink) {
     const opvet_tensor *x = problem->inputs, *y = problem->outputs;
-    margin margins[OPVET_MAX_RANK] = {{0, 1, 0, 0}};
-    read_margins(problem, margins);
-    const margin *last = &margins[x->rank ? x->rank - 1 : 0];
+    row_cursor row = {{{0, 1, 0, 0}}};
+    read_margins(problem, row.margins);
+    const margin *last = &row.margins[x->rank ? x->rank - 1 : 0];
     int64_t end = last->before + last->kept, width = end + last->after;
     int64_t column = (int64_t)first % width;
-    row_cursor row = row_at(problem, margins, (int64_t)first / width);
+    find_row(&row, problem, (int64_t)first / width);
     size_t size = opvet_dtype_size(y->dtype);
     uint64_t constant = constant_bits(problem), elements[OPVET_BLOCK + 1];
     moved values;

@@ -15,12 +15,12 @@ static opvet_status infer(const opvet_problem *problem, opvet_result *outputs) {
     for (int32_t i = 0; i < x->rank; i++) {
         if (indices->shape[i] != updates->shape[i])
             return host->fail(host, "indices and updates must have one shape");
-        if (i != axis_of(problem) && indices->shape[i] > x->shape[i])
+        if (i != opvet_axis_of(problem) && indices->shape[i] > x->shape[i])
             return host->fail(host, "indices is longer than x along axis %d", i);
     }
     if (problem->dtype == OPVET_BOOL && reduction_of(problem) != PUT)
         return host->fail(host, "bool has no reduction");
-    outputs[0].shape = shape_of(x);
+    outputs[0].shape = opvet_shape_from(x, 0);
     return OPVET_OK;
 }
 
@@ -47,7 +47,7 @@ static void cases(opvet_sweep *sweep) {
 static void tailor(const opvet_problem *problem, int32_t input, opvet_values *values) {
     int64_t reduction = reduction_of(problem);
     if (input == INDICES || !opvet_dtype_is_float(problem->dtype)) return;
-    double terms = 1 + (double)problem->inputs[INDICES].shape[axis_of(problem)];
+    double terms = 1 + (double)problem->inputs[INDICES].shape[opvet_axis_of(problem)];
     double room = fmin(opvet_largest(problem->outputs->dtype), problem->compute.largest) / 2;
     if (reduction == ADD) values->largest = room / terms;
     if (reduction == MUL) values->largest = 1;
@@ -63,11 +63,11 @@ static opvet_status gen(const opvet_problem *problem, const opvet_fill *fill) {
     double places[OPVET_BLOCK];
     if (reduction_of(problem) != PUT) return fill_indices(problem, fill, places, false);
     const opvet_tensor *indices = &problem->inputs[INDICES];
-    int32_t axis = axis_of(problem);
+    int32_t axis = opvet_axis_of(problem);
     uint64_t length = (uint64_t)axis_length(problem),
              step = (length * 5 / 8 + fill->seed % 7) % (1U << 30);
     while (common_divisor(length, step) != 1) step++;
-    size_t inner = size_between(indices, axis + 1, indices->rank),
+    size_t inner = opvet_product(indices, axis + 1, indices->rank),
            count = (size_t)indices->shape[axis];
     size_t column = fill->first % inner, turn = fill->first / inner % count;
     size_t line = fill->first / inner / count * inner;
@@ -97,7 +97,7 @@ static opvet_status prepare(const opvet_problem *problem, opvet_work *work) {
     work->units = all.sheets;
     work->grain = sheets_per_task(&all);
     rivals *shared = work->state = malloc(sizeof *shared);
-    if (!shared) return problem->host->fail(problem->host, "out of memory");
+    if (!shared) return opvet_fail_memory(problem->host);
     *shared = (rivals){PTHREAD_MUTEX_INITIALIZER};
     return OPVET_OK;
 }
@@ -112,14 +112,6 @@ typedef union number {
     double real;
     int64_t integer;
 } number;
-
-static void load_numbers(const opvet_problem *problem, const opvet_tensor *from, size_t first,
-                         size_t count, number *to) {
-    if (opvet_dtype_is_float(from->dtype))
-        problem->host->load(from, first, count, &to->real);
-    else
-        problem->host->load_integers(from, first, count, &to->integer);
-}
 
 /* Integers wrap. */
 static number reduce(opvet_dtype dtype, int64_t reduction, number a, number b) {
@@ -148,11 +140,7 @@ typedef struct results {
  * error. */
 static void find_errors(const opvet_problem *problem, const results *all, size_t count) {
     opvet_dtype dtype = problem->outputs->dtype;
-    double stored = dtype == OPVET_FLOAT16    ? 0x1p-11
-                    : dtype == OPVET_BFLOAT16 ? 0x1p-8
-                    : dtype == OPVET_FLOAT32  ? 0x1p-24
-                                              : OPVET_ROUNDOFF;
-    double roundoff = fmax(stored, problem->accumulate.roundoff) + OPVET_ROUNDOFF;
+    double roundoff = fmax(opvet_roundoff(dtype), problem->accumulate.roundoff) + OPVET_ROUNDOFF;
     double underflow = dtype == OPVET_FLOAT16 ? 0x1p-24 : problem->compute.smallest;
     bool adds = reduction_of(problem) == ADD;
     for (size_t i = 0; i < count; i++) {
@@ -173,12 +161,13 @@ static opvet_status ref_sheet(const opvet_problem *problem, const sheet *on, con
            length = to.columns * (is_dense ? to.layers * to.rows : 1);
     number *y = all->y, updates[OPVET_BLOCK];
     for (size_t i = 0; i < lines; i++)
-        load_numbers(problem, problem->inputs, to.first + i * to.pitch, length, y + i * length);
+        opvet_load_wide(problem->host, problem->inputs, to.first + i * to.pitch, length,
+                        y + i * length);
     memset(all->terms, 0, lines * length * sizeof *all->terms);
     for (size_t i = 0; adds && i < lines * length; i++) all->magnitudes[i] = fabs(y[i].real);
     opvet_status status = OPVET_OK;
     for (run at = {0}; next_run(problem, on, to.columns, &at, places, &status);) {
-        load_numbers(problem, &problem->inputs[UPDATES], at.first, at.count, updates);
+        opvet_load_wide(problem->host, &problem->inputs[UPDATES], at.first, at.count, updates);
         for (size_t i = 0; i < at.count; i++) {
             int64_t place = places[i];
             y[place] =
@@ -206,7 +195,7 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
     layout sheets = layout_of(problem);
     size_t size = sheet_size(&sheets);
     double *memory = opvet_scratch(problem->host, size, 3 * sizeof *memory);
-    if (!memory) return problem->host->fail(problem->host, "out of memory");
+    if (!memory) return opvet_fail_memory(problem->host);
     results all = {(number *)memory, memory + size, memory + 2 * size};
     opvet_status status = OPVET_OK;
     for (size_t unit = first; status == OPVET_OK && unit < first + count; unit++) {
@@ -251,7 +240,7 @@ static bool is_an_update(const opvet_problem *problem, const size_t *links, size
     bool is_nan = opvet_dtype_is_float(problem->outputs->dtype) && isnan(got.real);
     for (size_t link = links[index]; link; link = links[link]) {
         number update;
-        load_numbers(problem, &problem->inputs[UPDATES], link - size, 1, &update);
+        opvet_load_wide(problem->host, &problem->inputs[UPDATES], link - size, 1, &update);
         if (got.integer == update.integer || (is_nan && isnan(update.real))) return true;
     }
     return false;
@@ -262,7 +251,7 @@ static void compare(const opvet_problem *problem, const opvet_tile *tile, bool *
     int64_t reduction = reduction_of(problem);
     const double *error = tile->error;
     number got[OPVET_BLOCK];
-    load_numbers(problem, problem->outputs, tile->first, tile->count, got);
+    opvet_load_wide(problem->host, problem->outputs, tile->first, tile->count, got);
     if (reduction == PUT) {
         const size_t *links = NULL;
         for (size_t i = 0; i < tile->count; i++) {

@@ -25,7 +25,7 @@ static inline layout layout_of(const opvet_problem *problem) {
     const int64_t *x = problem->inputs[X].shape, *updates = problem->inputs[INDICES].shape;
     layout all = {1, 0, {1}, {1}};
     for (int32_t i = problem->inputs[X].rank - 1; i >= 0; i--) {
-        bool is_axis = i == axis_of(problem);
+        bool is_axis = i == opvet_axis_of(problem);
         if (is_axis || all.lengths[all.rank - 1] != all.updated[all.rank - 1])
             all.lengths[all.rank] = all.updated[all.rank] = 1, all.rank++;
         all.lengths[all.rank - 1] *= (size_t)x[i];
@@ -34,17 +34,18 @@ static inline layout layout_of(const opvet_problem *problem) {
         all.axis = all.rank - 1;
         all.lengths[all.rank] = all.updated[all.rank] = 1, all.rank++;
     }
-    size_t size = opvet_size(problem->outputs), rows = all.lengths[all.axis];
-    if (!size) return all;
+    size_t rows = all.lengths[all.axis], outer = all.lengths[all.axis + 1];
+    if (!rows || !all.lengths[0]) return all;
     size_t fitting = SHEET_ELEMENTS / rows / LEAST_COLUMNS * LEAST_COLUMNS;
     all.columns = opvet_lesser(opvet_lesser(opvet_greater(fitting, LEAST_COLUMNS), OPVET_BLOCK),
                                all.lengths[0]);
     all.across = opvet_ceil_div(all.lengths[0], all.columns);
     bool is_dense = all.axis == 1 && all.across == 1;
     all.layers = is_dense ? opvet_greater(OPVET_BLOCK / (rows * all.columns), 1) : 1;
-    size_t outer = all.lengths[all.axis + 1];
     all.down = opvet_ceil_div(outer, all.layers);
-    all.sheets = size / (all.lengths[0] * rows * outer) * all.across * all.down;
+    all.sheets = all.across * all.down;
+    for (int32_t i = 1; i < all.rank; i++)
+        if (i != all.axis && i != all.axis + 1) all.sheets *= all.lengths[i];
     return all;
 }
 

@@ -31,7 +31,7 @@ static opvet_status view_transposed(const opvet_problem *problem, view *made) {
                                    x->rank);
     if (opvet_check_axes(problem->host, perm, x->rank) != OPVET_OK) return OPVET_FAILED;
     for (int32_t i = 0; i < x->rank; i++) {
-        int32_t axis = counted_forward(entry_or(perm, i, x->rank - 1 - i), x->rank);
+        int32_t axis = opvet_counted_forward(entry_or(perm, i, x->rank - 1 - i), x->rank);
         add_output_axis(made, x->shape[axis], opvet_stride(x, axis));
     }
     return OPVET_OK;
@@ -66,7 +66,7 @@ static opvet_status view_sliced(const opvet_problem *problem, view *made) {
     for (int32_t axis = 0; axis < x->rank; axis++) {
         int64_t length = x->shape[axis], step = 1;
         for (int32_t i = 0; i < count; i++) {
-            if (counted_forward(entry_or(&lists[AXES], i, i), x->rank) != axis) continue;
+            if (opvet_counted_forward(entry_or(&lists[AXES], i, i), x->rank) != axis) continue;
             step = entry_or(&lists[STEPS], i, 1);
             if (!step) return host->fail(host, "a step can't be 0");
             bool is_forward = step > 0;

@@ -102,11 +102,14 @@ static void not_bits(map_block *in) { MAP_EACH(i, in) in->m[i] = -1 - in->n[0][i
 
 #define NOT(x, unused) ((x) == 0)
 #define COMPLEMENT(x, unused) (~(x))
-static void not_loops(const opvet_span *span){
-    MAP_LOOP(span, uint8_t, uint8_t, NOT)} MAP_BITS(complement_loops, COMPLEMENT)
+MAP_BITS(complement_loops, COMPLEMENT)
 
-    MAP_OP(not, OPVET_EXACT, (NULL, NULL, NULL, not_truths, not_loops),
-           .summary = "whether x is false", EXACT, .dtypes = {OPVET_BOOL}, MAP_X(MAP_COIN), MAP_Y);
+/* clang-format off */
+static void not_loops(const opvet_span *span) { MAP_LOOP(span, uint8_t, uint8_t, NOT) }
+
+MAP_OP(not, OPVET_EXACT, (NULL, NULL, NULL, not_truths, not_loops),
+       .summary = "whether x is false", EXACT, .dtypes = {OPVET_BOOL}, MAP_X(MAP_COIN), MAP_Y);
+/* clang-format on */
 MAP_OP(bitwise_not, OPVET_EXACT, (NULL, NULL, NULL, not_bits, complement_loops),
        .summary = "x with each bit flipped", EXACT, .dtypes = {MAP_INTEGERS}, MAP_X(MAP_ANY),
        MAP_Y);

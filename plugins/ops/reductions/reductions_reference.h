@@ -105,7 +105,7 @@ static opvet_status prepare_sum(const opvet_problem *problem, opvet_work *work,
         return OPVET_OK;
     }
     free(made.partial);
-    return problem->host->fail(problem->host, "out of memory");
+    return opvet_fail_memory(problem->host);
 }
 
 static void release_sum(void *state) {

@@ -17,8 +17,8 @@ static inline void open_map(trial *t, const char *plugin, const char *op, opvet_
     trial_open(t, plugin, op, dtype);
     for (int i = 0; i < 3; i++)
         if (!isnan(attributes[i]))
-            t->attributes[i] =
-                (opvet_value){OPVET_VALUE_REAL, (int64_t)attributes[i], attributes[i]};
+            t->attributes[i] = (opvet_value){OPVET_VALUE_REAL, (int64_t)attributes[i],
+                                             attributes[i], SHAPE((int64_t)attributes[i])};
 }
 
 static inline void add_map_output(trial *t, opvet_shape shape) {
