@@ -11,7 +11,7 @@ typedef double bound_reader(arena *owner, const char *folder);
 
 /* A group's files, which differ by version. */
 typedef struct controller {
-    const char *name;
+    const char *name; /* between commas, as in a list of them */
     bound_reader *in_version_1, *in_version_2;
 } controller;
 
@@ -63,7 +63,7 @@ static char *read_table(arena *owner, const char *root, const char *name) {
 }
 
 static bool is_listed(arena *owner, const char *name, const char *list) {
-    return strstr(arena_format(owner, ",%s,", list), arena_format(owner, ",%s,", name));
+    return strstr(arena_format(owner, ",%s,", list), name);
 }
 
 /* The lines are "ID:CONTROLLERS:GROUP", and that of version 2 names no controller. */
@@ -104,7 +104,7 @@ static double least_bound(const char *root, controller kind) {
             continue;
         for (int i = 0; i < 3; i++) strsep(&line, " ");
         const char *top = strsep(&line, " "), *point = strsep(&line, " ");
-        const char *group = find_group(&scratch, groups, is_version_2 ? "" : kind.name);
+        const char *group = find_group(&scratch, groups, is_version_2 ? ",," : kind.name);
         if (!group || !point) continue;
         least =
             fmin(least, least_above(&scratch, arena_format(&scratch, "%s%s", root, point), top,
@@ -115,9 +115,9 @@ static double least_bound(const char *root, controller kind) {
 }
 
 double cgroup_cores(const char *root) {
-    return ceil(least_bound(root, (controller){"cpu", cores_in_version_1, cores_in_version_2}));
+    return ceil(least_bound(root, (controller){",cpu,", cores_in_version_1, cores_in_version_2}));
 }
 
 double cgroup_free_bytes(const char *root) {
-    return least_bound(root, (controller){"memory", room_in_version_1, room_in_version_2});
+    return least_bound(root, (controller){",memory,", room_in_version_1, room_in_version_2});
 }

@@ -91,6 +91,22 @@ TEST(a_killed_worker_or_supervisor_leaves_no_process) {
                   137);
 }
 
+TEST(nor_does_a_closed_pipe_or_a_build_that_is_cut_short) {
+    assert_refused(shell("mkfifo pipe; : <pipe & exec >pipe; wait; exec opvet run " UNRULY
+                         "--shape 1 --level smoke",
+                         "starts_a_daemon"),
+                   "Broken pipe");
+    assert_processes_end();
+    scratch_write("compiler", "mktemp; echo $$ >pids; kill -KILL $SUPERVISOR; exec sleep 60\n");
+    assert_status(
+        shell("mkdir spare; OPVET_CACHE=cache TMPDIR=spare CC='sh compiler' exec opvet run " UNRULY
+              "--shape 1",
+              "plain"),
+        137);
+    assert_processes_end();
+    assert_int_equal(rmdir("spare"), 0);
+}
+
 TEST(a_kernel_is_not_blamed_for_where_its_output_goes) {
     assert_status(shell("mkfifo pipe; : <pipe & exec 2>pipe; wait; exec opvet run " UNRULY
                         "--shape 1",
@@ -156,6 +172,7 @@ int main(void) {
         unruly_test(a_kernel_may_fork_and_its_children_end_with_it),
         unruly_test(a_daemon_ends_with_its_kernel),
         unruly_test(a_killed_worker_or_supervisor_leaves_no_process),
+        unruly_test(nor_does_a_closed_pipe_or_a_build_that_is_cut_short),
         unruly_test(a_kernel_is_not_blamed_for_where_its_output_goes),
         unruly_test(a_kernel_may_close_or_flood_its_streams),
         unruly_test(a_wrong_kernel_that_writes_over_its_worker_does_not_pass),

@@ -34,7 +34,9 @@ TEST(a_file_is_replaced_through_its_link_and_read_within_a_limit) {
     text contents = {0};
     scratch_write("real", "longer than what follows");
     assert_int_equal(symlink("real", "link"), 0);
+    assert_int_equal(chmod("real", 0604), 0);
     assert_true(file_replace("link", parts, 2, &why));
+    assert_true(stat("real", &status) == 0 && (status.st_mode & 0777) == 0604);
     assert_true(lstat("link", &status) == 0 && S_ISLNK(status.st_mode));
     assert_true(file_read("real", 4, &contents, &why) && contents.length == 4);
     assert_memory_equal(contents.data, "a\0bc", 4);
