@@ -8,6 +8,7 @@
 
 enum {
     NEW_AXIS = -1,
+    MOST_CHOICES = 16,         /* of the axes to keep */
     HIGHEST_RANK = 5,          /* that a stand-in is given */
     MOST_FILLED = 2048,        /* elements; past this a new axis has length 1 */
     MOST_MULTIPLIED = 1 << 14, /* past this a length is only rounded up to its grain */
@@ -178,10 +179,10 @@ static bool try_rank(const search *self, recipe how) {
     const shapes *inputs = &self->original.inputs;
     if (how.rank == how.old_rank) return how.grains.axes && try_recipe(self, &how);
     bool rises = how.rank > how.old_rank;
-    uint32_t choices[1 << OPVET_MAX_RANK];
+    uint32_t choices[MOST_CHOICES];
     size_t count = 0, followings = inputs->count > 1 ? FOLLOWINGS : 1;
     for (uint32_t chosen = 0; chosen < 1U << (rises ? how.rank : how.old_rank); chosen++)
-        if (__builtin_popcount(chosen) == (rises ? how.old_rank : how.rank))
+        if (count < MOST_CHOICES && __builtin_popcount(chosen) == (rises ? how.old_rank : how.rank))
             choices[count++] = chosen;
     for (size_t i = 0; i < count * followings * (1 + rises); i++) {
         map_axes(choices[(i + self->turn) % count], &how);

@@ -1,7 +1,7 @@
 /* The zoo of faults that lie in one corner of the sweep. */
 #include "support/zoo.h"
 
-enum { RIGHT_KERNELS = 23 };
+enum { RIGHT_KERNELS = 24 };
 
 static const zoo_fault WRONG[] = {
     {"relu_whole_tiles_slips", "mismatch"},

@@ -225,8 +225,9 @@ REDUCTION(reduce_sum_square, SUM_HOOKS, .summary = "the sum of x^2 over axis",
           .dtypes = {OPVET_FLOATS}, .tailor = tailor_squares, .flops = 2);
 
 REDUCTION(reduce_l2, ONES_HOOKS, .summary = "the root of the sum of x^2 over axis",
-          .bound = "(6 u + n v) y: nothing cancels. Each square may underflow. " OPVET_ONES_BOUND,
-          .dtypes = {OPVET_FLOATS}, .tailor = tailor_squares, .flops = 2);
+          .bound = "(6 u + n v) y: nothing cancels. Each square may underflow. " OPVET_ONES_BOUND
+                   ", unless the result is that of a chain of hypot",
+          .dtypes = {OPVET_FLOATS}, .compare = forgive_hypot, .tailor = tailor_squares, .flops = 2);
 
 REDUCTION(reduce_prod, OPVET_FOLD_HOOKS, .summary = "the product of x over axis",
           .bound = "(m + 1) max(u, v) |y|, where m factors are not 1 or -1, as each rounds once. A "

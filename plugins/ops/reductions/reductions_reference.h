@@ -78,6 +78,22 @@ static void conclude_l2(opvet_block *block, size_t length, opvet_totals *totals)
     block->own_absolute = sqrt(block->own_absolute);
 }
 
+/* A norm may also grow a term at a time, by hypot, which rounds on ones too. */
+static void forgive_hypot(const opvet_problem *problem, const opvet_tile *tile, bool *wrong) {
+    size_t length = opvet_reduced_length(problem);
+    double u = problem->compute.roundoff, chain = 0, got;
+    for (size_t i = 0; i < tile->count; i++) {
+        if (!wrong[i] || length <= OPVET_BLOCK ||
+            !opvet_row_is_ones(problem, tile->first + i, length))
+            continue;
+        for (size_t j = chain == 0 ? 0 : length; j < length; j++)
+            chain = u < 0x1p-24 ? hypot(chain, 1) : (float)hypot(chain, 1);
+        problem->host->round(problem->outputs->dtype, &chain, 1);
+        problem->host->load(problem->outputs, tile->first + i, 1, &got);
+        wrong[i] = got != chain;
+    }
+}
+
 /* A sum of floats, and whether they are all whole numbers. */
 typedef struct sum_state {
     void *partial;

@@ -53,6 +53,13 @@ void l2(int fault, const float *x, float *y, size_t rows, size_t cols) {
     }
 }
 
+void l2_by_hypot(const float *x, float *y, size_t rows, size_t cols) {
+    EACH_ROW {
+        y[r] = 0;
+        EACH_COL y[r] = hypotf(y[r], x[i]);
+    }
+}
+
 void extreme(int fault, float sign, const float *x, float *y, size_t rows, size_t cols) {
     EACH_ROW {
         float top = -INFINITY;
