@@ -115,7 +115,7 @@ static opvet_status launch(const opvet_problem *problem, bool averages) {
     const window_axis *across = &self.slides.axes[WINDOW_AXES - 1];
     size_t count = (size_t)across->output;
     self.line = (size_t)(across->before + across->input + across->after + across->stride);
-    if (count < 24 || self.line > 4096) {
+    if (count < 12 || self.line > 4096) {
         pool_plan plan = pool_plan_of(problem);
         self.parts = plan.blocks, self.per_task = plan.per_task;
         return run_tasks(&self, pool_blocks);
