@@ -103,7 +103,7 @@ TEST(the_winner_s_file_works_from_anywhere) {
                                 "[defaults]\nsource = \"k,1.c\"\ncflags = -I'in c'\n"
                                 "[test mine]\nop = selu\ndtype = float32\ndevice = host\n"
                                 "call = tunable(x, y, (size_t) y.size)\ntune.EFFORT = 20, 1\n");
-    assert_status(TUNE("'a ;b/t.ini' --shape 100 --shape 2x300 --requires 'x.size < 999' "
+    assert_status(TUNE("'a ;b/t.ini' --shape 100,200 --shape 300x2 --requires 'x.size < 999' "
                        "--trials 2 --output out/best.ini"),
                   0);
     outcome shown = shell("cat out/best.ini");
@@ -112,7 +112,7 @@ TEST(the_winner_s_file_works_from_anywhere) {
     assert_lacks(shown.out, "trials");
     assert_status(shell("mv out/best.ini . && cd out && opvet run ../best.ini"), 0);
     outcome timed = shell("opvet bench best.ini --samples 2 --json results.jsonl");
-    assert_int_equal(count_lines(timed, "type=case test=mine device=host status=pass"), 2);
+    assert_int_equal(count_lines(timed, "type=case test=mine device=host status=pass"), 3);
 }
 
 TEST(a_plugin_s_kernel_brings_its_own_parameters) {
