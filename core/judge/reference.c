@@ -109,7 +109,7 @@ bool reference_run(const opvet_operator *op, const opvet_problem *problem, pool 
     if (op->prepare && op->release) op->release(shared.work.state);
 
     if (!hook_check(problem->host, shared.failed ? OPVET_FAILED : OPVET_OK, why))
-        return FAIL_IN(why, "the `ref` of %s", op->name);
+        return FAIL_IN(why, "the `ref`%s of %s", op->compare ? " or `compare`" : "", op->name);
     if (!shared.defect && shared.coverage != whole)
         shared.defect = "did not emit each output element exactly once";
     return !shared.defect || FAIL(why, "the `ref` of %s %s", op->name, shared.defect);

@@ -225,8 +225,11 @@ static inline bool is_sound_row(const opvet_problem *problem, const top_row *row
 static void top_compare(const opvet_problem *problem, const opvet_tile *tile, bool *wrong) {
     opvet_rows rows = opvet_rows_along_axis(problem);
     size_t k = top_count(problem), length = rows.length, inner = rows.inner;
-    int64_t *memory = malloc(2 * (length + k) * sizeof *memory);
-    if (!memory) return;
+    int64_t *memory = opvet_scratch(problem->host, 2 * (length + k), sizeof *memory);
+    if (!memory) {
+        opvet_fail_memory(problem->host);
+        return;
+    }
     top_row row = {
         length, k, memory, memory + length, memory + length + k, memory + length + 2 * k};
     bool is_judged[OPVET_BLOCK] = {false};

@@ -206,14 +206,20 @@ static opvet_status ref(const opvet_problem *problem, size_t first, size_t count
     return status;
 }
 
-/* Gives NULL without the memory. */
+/* Without the memory it fails, so that the case gets an error and not a verdict. */
 static size_t *link_updates(const opvet_problem *problem) {
     size_t size = opvet_size(problem->outputs);
-    size_t *links = calloc(size + opvet_size(&problem->inputs[UPDATES]), sizeof *links);
+    size_t *links =
+        opvet_scratch(problem->host, size + opvet_size(&problem->inputs[UPDATES]), sizeof *links);
+    if (!links) {
+        opvet_fail_memory(problem->host);
+        return NULL;
+    }
+    memset(links, 0, size * sizeof *links);
     layout all = layout_of(problem);
     opvet_status status = OPVET_OK;
     int64_t places[OPVET_BLOCK];
-    for (size_t unit = 0; links && unit < all.sheets; unit++) {
+    for (size_t unit = 0; unit < all.sheets; unit++) {
         sheet on = sheet_at(&all, unit);
         for (run at = {0}; next_run(problem, &on, on.y.pitch, &at, places, &status);)
             for (size_t i = 0; i < at.count; i++) {

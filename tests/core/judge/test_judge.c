@@ -105,6 +105,21 @@ TEST(a_forgiven_element_is_not_the_worst) {
     assert_near(heard(&matter, 1).max_ulp, 2, 0);
 }
 
+static void give_up(const opvet_problem *asked, const opvet_tile *tile, bool *wrong) {
+    wrong[tile->count - 1] = true;
+    asked->host->fail(asked->host, "out of memory");
+}
+
+TEST(a_compare_that_fails_gives_no_verdict) {
+    set_up(OPVET_INT32, 1, 5);
+    op.compare = give_up;
+    hearing matter = hearing_of(PLAIN, "f32");
+    verdict unused;
+    cause why;
+    assert_false(judge(&matter, NULL, &unused, &why));
+    assert_contains(why.text, "out of memory");
+}
+
 TEST(an_error_of_many_ulps_comes_with_its_share_of_the_limit) {
     set_up(OPVET_FLOAT32, 1, MOST);
     exact[5] = 1, error[5] = 0x1p-20;
@@ -128,6 +143,7 @@ int main(void) {
         cmocka_unit_test(a_tolerance_that_passes_zeros_is_noticed),
         cmocka_unit_test(an_operators_compare_has_the_last_word_and_the_prepared_state),
         cmocka_unit_test(a_forgiven_element_is_not_the_worst),
+        cmocka_unit_test(a_compare_that_fails_gives_no_verdict),
         cmocka_unit_test(an_error_of_many_ulps_comes_with_its_share_of_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
