@@ -107,7 +107,7 @@ TEST(a_forgiven_element_is_not_the_worst) {
 
 static void give_up(const opvet_problem *asked, const opvet_tile *tile, bool *wrong) {
     wrong[tile->count - 1] = true;
-    asked->host->fail(asked->host, "out of memory");
+    (asked->host->fail)(asked->host, "out of memory");
 }
 
 TEST(a_compare_that_fails_gives_no_verdict) {
@@ -115,7 +115,6 @@ TEST(a_compare_that_fails_gives_no_verdict) {
     op.compare = give_up;
     hearing matter = hearing_of(PLAIN, "f32");
     verdict unused;
-    cause why;
     assert_false(judge(&matter, NULL, &unused, &why));
     assert_contains(why.text, "out of memory");
 }
