@@ -1,7 +1,7 @@
 /* The zoo of faults that lie in one corner of the sweep. */
 #include "support/zoo.h"
 
-enum { RIGHT_KERNELS = 24 };
+enum { RIGHT_KERNELS = 25 };
 
 static const zoo_fault WRONG[] = {
     {"relu_whole_tiles_slips", "mismatch"},
@@ -25,6 +25,7 @@ static const zoo_fault WRONG[] = {
     {"mean_square_loses_a_term", "mismatch"},
     {"mean_square_drops_the_remainder", "mismatch"},
     {"l2_loses_a_term", "mismatch"},
+    {"l2_loses_a_vector", "mismatch"},
     {"min_drops_the_remainder", "mismatch"},
     {"max_drops_the_remainder", "mismatch"},
     {"rms_norm_skips_after_a_split", "mismatch"},

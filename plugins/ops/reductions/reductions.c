@@ -226,7 +226,7 @@ REDUCTION(reduce_sum_square, SUM_HOOKS, .summary = "the sum of x^2 over axis",
 
 REDUCTION(reduce_l2, ONES_HOOKS, .summary = "the root of the sum of x^2 over axis",
           .bound = "(6 u + n v) y: nothing cancels. Each square may underflow. " OPVET_ONES_BOUND
-                   ", unless the result is that of a chain of hypot",
+                   ", but for half a term, and for the drift of hypot in up to 32 lanes",
           .dtypes = {OPVET_FLOATS}, .compare = forgive_hypot, .tailor = tailor_squares, .flops = 2);
 
 REDUCTION(reduce_prod, OPVET_FOLD_HOOKS, .summary = "the product of x over axis",

@@ -78,19 +78,44 @@ static void conclude_l2(opvet_block *block, size_t length, opvet_totals *totals)
     block->own_absolute = sqrt(block->own_absolute);
 }
 
-/* A norm may also grow a term at a time, by hypot, which rounds on ones too. */
+static double kernel_hypot(const opvet_problem *problem, double a, double b) {
+    return problem->accumulate.roundoff < 0x1p-24 ? hypot(a, b) : (float)hypot(a, b);
+}
+
+/* The norm of so many ones, if each lane grows by hypot and the lanes are then joined in turn. */
+static double chained_norm(const opvet_problem *problem, size_t length, size_t lanes) {
+    double lane = 0, norm = 0;
+    for (size_t i = 0; i < length / lanes; i++) lane = kernel_hypot(problem, lane, 1);
+    for (size_t i = 0; i < lanes; i++)
+        norm = kernel_hypot(problem, norm, kernel_hypot(problem, lane, i < length % lanes));
+    return norm;
+}
+
+static bool rounds_to(const opvet_problem *problem, double value, double got) {
+    problem->host->round(problem->outputs->dtype, &value, 1);
+    return value == got;
+}
+
+/* A norm may also grow by hypot, which rounds on ones too: on the longest rows, by several terms.
+ * So a result may lie within half a term of such a chain's, unless it looks like a miscount. */
 static void forgive_hypot(const opvet_problem *problem, const opvet_tile *tile, bool *wrong) {
+    enum { CHAINS = 6 }; /* of 1 to 32 lanes */
     size_t length = opvet_reduced_length(problem);
-    double u = problem->compute.roundoff, chain = 0, got;
+    double terms = (double)length, slack = fmin(0.5, terms * opvet_sum_share(problem, terms));
+    double chains[CHAINS] = {0}, got;
     for (size_t i = 0; i < tile->count; i++) {
         if (!wrong[i] || length <= OPVET_BLOCK ||
             !opvet_row_is_ones(problem, tile->first + i, length))
             continue;
-        for (size_t j = chain == 0 ? 0 : length; j < length; j++)
-            chain = u < 0x1p-24 ? hypot(chain, 1) : (float)hypot(chain, 1);
-        problem->host->round(problem->outputs->dtype, &chain, 1);
         problem->host->load(problem->outputs, tile->first + i, 1, &got);
-        wrong[i] = got != chain;
+        double sum = got * fabs(got);
+        bool is_miscount = rounds_to(problem, sqrt(round(sum)), got);
+        wrong[i] = !(fabs(sum - terms) <= slack);
+        for (size_t j = 0; j < CHAINS && wrong[i]; j++) {
+            if (chains[j] == 0) chains[j] = chained_norm(problem, length, (size_t)1 << j);
+            bool is_near = fabs(sum - chains[j] * chains[j]) <= slack;
+            wrong[i] = !rounds_to(problem, chains[j], got) && (is_miscount || !is_near);
+        }
     }
 }
 

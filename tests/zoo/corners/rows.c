@@ -7,11 +7,12 @@
 #define EACH_ROW for (size_t r = 0; r < rows; r++, x += cols)
 #define EACH_COL for (size_t i = 0; i < cols; i++)
 
-enum { NONE, LOSES_A_TERM, DROPS_THE_REMAINDER, SKIPS_AFTER_A_SPLIT };
+enum { NONE, LOSES_A_TERM, DROPS_THE_REMAINDER, SKIPS_AFTER_A_SPLIT, LOSES_A_VECTOR };
 
 /* A long row is shared among three threads. */
 static int is_lost(int fault, size_t i, size_t cols) {
     if (fault == LOSES_A_TERM) return i == 300007;
+    if (fault == LOSES_A_VECTOR) return i / 8 == 37501;
     if (fault == DROPS_THE_REMAINDER) return cols > 1 << 18 && i >= cols / 3 * 3;
     return fault == SKIPS_AFTER_A_SPLIT && cols > 1 << 18 && i == cols / 3;
 }
@@ -53,10 +54,12 @@ void l2(int fault, const float *x, float *y, size_t rows, size_t cols) {
     }
 }
 
-void l2_by_hypot(const float *x, float *y, size_t rows, size_t cols) {
+void l2_by_hypot(size_t lanes, const float *x, float *y, size_t rows, size_t cols) {
     EACH_ROW {
+        float norms[16] = {0};
+        EACH_COL norms[i % lanes] = hypotf(norms[i % lanes], x[i]);
         y[r] = 0;
-        EACH_COL y[r] = hypotf(y[r], x[i]);
+        for (size_t i = 0; i < lanes; i++) y[r] = hypotf(y[r], norms[i]);
     }
 }
 
