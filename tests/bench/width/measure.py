@@ -1,5 +1,6 @@
 """Runs opvet as a whole process, in a scratch folder, for its time and its memory."""
 
+import argparse
 import os
 import re
 import shlex
@@ -46,11 +47,13 @@ def least(opvet, words, status=0):
 
 def main(parts):
     """Takes OPVET [PART]... from the command line, and runs those parts, or all."""
-    if len(sys.argv) < 2 or sys.argv[1].startswith("-") or set(sys.argv[2:]) - set(parts):
-        sys.exit(f"usage: {sys.argv[0]} OPVET [{'|'.join(parts)}]...")
-    opvet = str(Path(sys.argv[1]).resolve())
+    parser = argparse.ArgumentParser()
+    parser.add_argument("opvet")
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    arguments = parser.parse_args()
+    opvet = str(Path(arguments.opvet).resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name in sys.argv[2:] or parts:
+        for name in arguments.parts or parts:
             print(f"\n{name}", flush=True)
             parts[name](opvet)
