@@ -111,7 +111,11 @@ static const char *actor_of(phase doing) {
 result autopsy(arena *owner, const board *shared, const demise *end) {
     result found = {STATUS_ERROR, .encoded = shared->has_case ? subject_of(owner, shared) : NULL};
     text message = {0};
-    if (end->phase == PHASE_LAUNCHING && end->timed_out && shared->allowance > 0) {
+    bool is_device_at_work = end->phase == PHASE_LAUNCHING && shared->allowance > 0;
+    if (is_device_at_work && shared->signal == SIGABRT) {
+        text_add(&message, "the device's driver aborted as it compiled the kernel, or watched it "
+                           "for races; its own report is on standard error");
+    } else if (is_device_at_work && end->timed_out) {
         text_add_format(&message,
                         "the device took over %g s to compile the kernel, or to watch it for races",
                         end->time_limit + shared->allowance);

@@ -64,6 +64,17 @@ TEST(a_slow_compiler_is_no_timeout_of_the_kernel) {
     expect(late, STATUS_ERROR, 0, "the device took over 905 s to compile");
 }
 
+TEST(a_compiler_that_aborts_is_no_crash_of_the_kernel) {
+    const demise died = {.phase = PHASE_LAUNCHING};
+    start(SIGABRT, SI_TKILL, 0, 0);
+    expect(died, STATUS_FAIL, FAULT_CRASH, "the kernel crashed with signal 6");
+    left.allowance = 900;
+    expect(died, STATUS_ERROR, 0, "driver aborted");
+    start(SIGSEGV, SEGV_MAPERR, 8, 'r');
+    left.allowance = 60;
+    expect(died, STATUS_FAIL, FAULT_CRASH, "null pointer");
+}
+
 TEST(a_death_with_no_address_gets_its_likely_cause) {
     start(SIGSEGV, SI_KERNEL, Y + 40, 0);
     expect((demise){.phase = PHASE_LAUNCHING}, STATUS_FAIL, FAULT_CRASH, "align = BYTES");
@@ -97,6 +108,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_address_names_the_tensor_and_the_element),
         cmocka_unit_test(a_slow_compiler_is_no_timeout_of_the_kernel),
+        cmocka_unit_test(a_compiler_that_aborts_is_no_crash_of_the_kernel),
         cmocka_unit_test(a_death_with_no_address_gets_its_likely_cause),
         cmocka_unit_test(outside_a_launch_the_kernel_is_not_accused),
         cmocka_unit_test(a_board_that_was_written_over_is_read_within_its_bounds),
