@@ -1,7 +1,7 @@
 /* The zoo of OpenCL kernels. */
 #include "support/zoo.h"
 
-enum { RIGHT_KERNELS = 19 };
+enum { RIGHT_KERNELS = 20 };
 
 static const zoo_fault WRONG[] = {
     {"mean_square_short_scratch", "out_of_bounds"},

@@ -140,7 +140,12 @@ static void define_tell(const editor *self) {
                               api->AppendBasicBlockInContext(self->context, self->tell, ""));
     ir called = api->BuildIntToPtr(self->builder, api->GetParam(self->tell, 0),
                                    api->PointerType(type, 0), "");
-    api->BuildCall2(self->builder, type, called, words, TOLD_WORDS, "");
+    ir call = api->BuildCall2(self->builder, type, called, words, TOLD_WORDS, "");
+    /* If the like ends of a path with a barrier and of one without are merged, PoCL 3.1 makes all
+     * work-items take the branches that the first takes there. */
+    api->AddCallSiteAttribute(
+        call, (unsigned)LLVM_FUNCTION_INDEX,
+        api->CreateEnumAttribute(self->context, attribute(api, "nomerge"), 0));
     api->BuildRetVoid(self->builder);
 }
 

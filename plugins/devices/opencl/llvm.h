@@ -25,6 +25,7 @@ enum { LLVM_INTERNAL_LINKAGE = 8, LLVM_FUNCTION_INDEX = -1 };
     EACH(unsigned, GetEnumAttributeKindForName, const char *, size_t) \
     EACH(ir, CreateEnumAttribute, ir, unsigned, unsigned long) \
     EACH(void, AddAttributeAtIndex, ir, unsigned, ir) \
+    EACH(void, AddCallSiteAttribute, ir, unsigned, ir) \
     EACH(void, RemoveEnumAttributeAtIndex, ir, unsigned, unsigned) \
     EACH(unsigned, CountParams, ir) EACH(ir, GetParam, ir, unsigned) \
     EACH(ir, GetFirstBasicBlock, ir) EACH(ir, GetNextBasicBlock, ir) \

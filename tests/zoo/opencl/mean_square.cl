@@ -273,3 +273,23 @@ kernel void tiled_slowly(global const float *x, global float *y, uint cols, uint
     BARRIER();
     add_tiles(x, y, cols, count, tiles);
 }
+
+/* Its two ends are alike, and only one lies behind a barrier. */
+kernel void returns_early(global const float *x, global float *y, uint cols, local float *sums) {
+    uint item = ITEM, row = ROW;
+    if (cols == 0) {
+        if (item == 0) y[row] = NAN;
+        return;
+    }
+    x += (size_t)row * cols;
+    float sum = 0;
+    for (uint i = item; i < cols; i += GROUP) sum += x[i] * x[i];
+    sums[item] = sum;
+    BARRIER();
+    for (uint reach = get_local_size(0) / 2; reach > 0; reach /= 2) {
+        if (item < reach) sums[item] += sums[item + reach];
+        BARRIER();
+    }
+    sum = sums[0];
+    if (item == 0) y[row] = sum / cols;
+}
