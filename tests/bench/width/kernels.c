@@ -1,6 +1,14 @@
 /* Kernels that cost next to nothing, so that a time is opvet's own. */
 #include <stddef.h>
 
+float relu_one(float x);
+void relu(const float *x, float *y, size_t count);
+void relu_short(const float *x, float *y, size_t count);
+void relu_all_wrong(const float *x, float *y, size_t count);
+void relu_wrong_if_long(const float *x, float *y, size_t count);
+void relu_strided(const float *x, float *y, size_t rows, size_t columns, ptrdiff_t x_row,
+                  ptrdiff_t x_column, ptrdiff_t y_row, ptrdiff_t y_column);
+
 float relu_one(float x) { return x < 0 ? 0 : x; }
 
 void relu(const float *x, float *y, size_t count) {

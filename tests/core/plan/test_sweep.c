@@ -8,8 +8,9 @@ static form forms[2000];
 static void sweep(const opvet_operator *op) {
     entries = (strings){0};
     must_bind(strcmp(op->name, "binary") == 0 ? BINARY : UNARY, (test){.shapes = LIST("1")});
-    bound.op = op;
-    sweep_shapes(&memory, &bound, &entries);
+    subject of_op = bound;
+    of_op.op = op;
+    sweep_shapes(&memory, &of_op, &entries);
     assert_true(entries.count <= COUNT_OF(forms));
     for (size_t i = 0; i < entries.count; i++) {
         assert_true(case_parse_form(entries.items[i], &forms[i], &why));
