@@ -1,21 +1,16 @@
 #include "base/header_search.h"
 
 #include <dirent.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
-
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 static strings sorted_endings(arena *owner, const strings *paths) {
     strings endings = {0};
     for (size_t i = 0; i < paths->count; i++)
         for (const char *ending = paths->items[i]; ending; ending = strchr(ending, '/'))
             strings_add(owner, &endings, ending += strspn(ending, "/"));
-    if (endings.count) qsort(endings.items, endings.count, sizeof *endings.items, by_text);
+    strings_sort(&endings);
     return endings;
 }
 

@@ -96,3 +96,11 @@ int strings_find(const strings *list, const char *string) {
         if (strcmp(list->items[i], string) == 0) return (int)i;
     return -1;
 }
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort(strings *list) {
+    if (list->count) qsort(list->items, list->count, sizeof *list->items, by_text);
+}

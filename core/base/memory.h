@@ -9,6 +9,7 @@
 static inline size_t size_min(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t size_max(size_t a, size_t b) { return a > b ? a : b; }
 static inline size_t ceil_div(size_t a, size_t b) { return a / b + (a % b != 0); }
+static inline size_t common_divisor(size_t a, size_t b) { return b ? common_divisor(b, a % b) : a; }
 
 /* Zeroed; the caller frees it. */
 void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -55,3 +56,6 @@ const char *const *strings_terminated(const strings *list);
 
 /* The place of `string` in the list, or -1. */
 int strings_find(const strings *list, const char *string);
+
+/* Into the order of strcmp. */
+void strings_sort(strings *list);

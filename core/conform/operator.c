@@ -59,7 +59,7 @@ static bool is_candidate(const sampler *self, const planned *next) {
 /* Each form starts with its usual case. */
 static bool count_form(void *context, planned *next) {
     sampler *self = context;
-    self->forms += is_candidate(self, next) && specimen_is_usual(next);
+    self->forms += is_candidate(self, next) && planned_is_usual(next);
     return true;
 }
 
@@ -68,14 +68,14 @@ static bool visit(void *context, planned *next) {
     sampler *self = context;
     if (!is_candidate(self, next)) return true;
     if (self->depth == LEVEL_EXHAUSTIVE) return try_case(self, next);
-    self->forms += specimen_is_usual(next);
+    self->forms += planned_is_usual(next);
     if (self->forms != self->chosen_form) return self->forms < self->chosen_form;
     bool is_new =
         next->tensors.largest > ODD_PIECE && strings_find(&self->patterns, next->item.pattern) < 0;
     if (is_new)
         strings_add(&self->memory, &self->patterns, arena_copy(&self->memory, next->item.pattern));
     bool is_drawn = hash_string(next->item.pattern, next->item.seed) % 4 == 0;
-    return !(is_new || is_drawn || specimen_is_usual(next)) || try_case(self, next);
+    return !(is_new || is_drawn || planned_is_usual(next)) || try_case(self, next);
 }
 
 static bool sample(sampler *self, const plan *cases) {

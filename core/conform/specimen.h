@@ -1,8 +1,6 @@
 /* One case that an operator's hooks are tried on, with dense tensors in host memory. */
 #pragma once
 
-#include <string.h>
-
 #include "base/pool.h"
 #include "plan/plan.h"
 
@@ -18,8 +16,4 @@ typedef struct specimen {
 
 static inline size_t specimen_bytes(const opvet_tensor *tensor) {
     return opvet_size(tensor) * opvet_dtype_size(tensor->dtype);
-}
-
-static inline bool specimen_is_usual(const planned *next) {
-    return strcmp(next->item.pattern, pattern_at(0)->name) == 0;
 }

@@ -61,7 +61,7 @@ static bool spoil_output(specimen *self, const hearing *matter, int32_t i, spoil
     size_t bytes = specimen_bytes(output), wrong;
     const void *right = memcpy(arena_new(&self->memory, bytes, 1), output->data, bytes);
     /* Other patterns cancel on purpose, and then a sound kernel may be far off. */
-    bool is_usual = specimen_is_usual(self->next);
+    bool is_usual = planned_is_usual(self->next);
     for (int kind = 0; bytes && kind < (is_usual ? SPOIL_KINDS : SPOIL_ALL); kind++) {
         spoil(output, kind);
         if (memcmp(output->data, right, bytes) == 0) continue;

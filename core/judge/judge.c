@@ -16,15 +16,6 @@ typedef struct comparison {
     verdict *verdicts;
 } comparison;
 
-static size_t common_divisor(size_t a, size_t b) {
-    while (b) {
-        size_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 static void merge_findings(finding *into, const finding *other) {
     if (!other->count) return;
     finding sum = into->count && into->first < other->first ? *into : *other;

@@ -25,6 +25,10 @@ typedef struct walker {
     cause *why;
 } walker;
 
+bool planned_is_usual(const planned *next) {
+    return strcmp(next->item.pattern, pattern_at(0)->name) == 0;
+}
+
 static bool fail_here(walker *self) {
     text where = {0};
     case_write_form(&self->next->item.form, &where);

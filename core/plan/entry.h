@@ -12,6 +12,9 @@ typedef struct planned {
     const char *skip; /* why it can't be run here, or NULL */
 } planned;
 
+/* Whether it has the operator's usual inputs. */
+bool planned_is_usual(const planned *next);
+
 /* Returns whether to go on. It may set the tensors' data. */
 typedef bool case_visitor(void *context, planned *next);
 

@@ -58,8 +58,6 @@ static size_t size_of(const shapes *inputs) {
     return size;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
-
 bool taste_try(taste *likes, const char *entry) {
     form taken;
     cause ignored;
@@ -72,7 +70,8 @@ bool taste_try(taste *likes, const char *entry) {
         const opvet_shape *shape = &taken.inputs.each[i];
         int64_t *grains = likes->grains[rank][i];
         for (int32_t back = 0; back < shape->rank; back++)
-            grains[back] = common_divisor(grains[back], shape->dims[shape->rank - 1 - back]);
+            grains[back] = (int64_t)common_divisor((size_t)grains[back],
+                                                   (size_t)shape->dims[shape->rank - 1 - back]);
     }
     return true;
 }

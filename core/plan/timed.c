@@ -36,8 +36,7 @@ static bool list_case(void *context, planned *next) {
     lister *self = context;
     const subject *bound = self->bound;
     cause ignored;
-    if (next->skip || next->item.layout.kind != LAYOUT_DENSE ||
-        strcmp(next->item.pattern, pattern_at(0)->name) != 0 ||
+    if (next->skip || next->item.layout.kind != LAYOUT_DENSE || !planned_is_usual(next) ||
         (!bound->test->variants.count &&
          next->kernel != &bound->variants[bound->variant_count - 1]) ||
         (self->must_fit && !survey_check_memory(next, 0, &ignored)))

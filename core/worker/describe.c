@@ -1,21 +1,16 @@
 #include "worker/describe.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/hook.h"
 #include "model/tables.h"
 #include "numeric/dtype.h"
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void describe_operator_names(const registry *plugins, arena *owner, strings *names) {
     for (size_t i = 0; i < plugins->operator_count; i++)
         if (strings_find(names, plugins->operators[i].op->name) < 0)
             strings_add(owner, names, plugins->operators[i].op->name);
-    if (names->count) qsort(names->items, names->count, sizeof *names->items, compare_names);
+    strings_sort(names);
 }
 
 void describe_operators(const registry *plugins, text *out) {

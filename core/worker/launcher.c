@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "data/pattern.h"
 #include "numeric/array.h"
 #include "plan/geometry.h"
 #include "plan/parameters.h"
@@ -253,8 +252,7 @@ static bool run_batch(launcher *self, const planned *const *batch, size_t count,
         return fault_parse(seen.fault, kind, why);
     }
     /* To wake its threads is slow, so only the first case of each shape does. */
-    bool visits = !seconds && next->item.layout.kind == LAYOUT_DENSE &&
-                  strcmp(next->item.pattern, pattern_at(0)->name) == 0;
+    bool visits = !seconds && next->item.layout.kind == LAYOUT_DENSE && planned_is_usual(next);
     fp_state in_threads = visits ? openmp_restore_state(before) : before;
     if (blame_state("the kernel ", before, after, kind, offence) ||
         blame_state("in OpenMP's threads, the kernel ", before, in_threads, kind, offence) ||
